@@ -1,0 +1,1 @@
+"""Binary classification from positive examples and their confidences."""

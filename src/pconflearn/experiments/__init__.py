@@ -1,0 +1,1 @@
+"""The paper's experiments. Internal: the workflow is the public way in."""

@@ -1,0 +1,1 @@
+"""The image data sets: what they are, fetching them, and reading them."""

@@ -1,0 +1,74 @@
+"""The data set's network, with its epoch and weight decay chosen on validation data."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.models import Model
+from pconflearn.experiments.runtime import Runtime
+from pconflearn.experiments.samples import Sample, Trial
+from pconflearn.experiments.selection import choose, rank_epoch
+from pconflearn.nn.architectures import classifier
+from pconflearn.risk import RiskWeights
+
+SETTINGS = (
+    "network",
+    "epochs",
+    "batch_size",
+    "learning_rate",
+    "weight_decays",
+    "tie_break",
+    "precision",
+)
+
+
+def fit(
+    trials: Sequence[Trial],
+    settings: Settings,
+    runtime: Runtime,
+    objective: Callable[[Sample], RiskWeights],
+) -> list[Model]:
+    from pconflearn.experiments.networks import network_arrays, standardising, train_networks
+    from pconflearn.nn.losses import classification
+    from pconflearn.nn.problems import Problem, Validation
+
+    problems = [
+        Problem(
+            trial.train.inputs,
+            np.stack(objective(trial.train), axis=1),
+            standardising(trial.train.positives),
+            trial.seed,
+            Validation(
+                trial.validation.inputs,
+                partial(rank_epoch, objective(trial.validation), settings["tie_break"]),
+            ),
+        )
+        for trial in trials
+    ]
+    architecture = classifier(settings["network"], problems[0].inputs[0].size)
+    trained = train_networks(
+        architecture, classification, problems, settings["weight_decays"], settings, runtime
+    )
+    models = []
+    for problem, candidates in zip(problems, trained, strict=True):
+        choice = choose([candidate.ranks for candidate in candidates])
+        if choice is None:
+            models.append(Model({}))
+            continue
+        best = candidates[choice.candidate]
+        arrays = network_arrays(best, problem.scaling)
+        models.append(Model(arrays, best.epoch, best.weight_decay, choice.ties))
+    return models
+
+
+def predict(
+    model: Model, inputs: NDArray[Any], settings: Settings, runtime: Runtime
+) -> NDArray[np.float32]:
+    from pconflearn.experiments.networks import network_outputs
+
+    architecture = classifier(settings["network"], inputs[0].size)
+    return network_outputs(architecture, model.arrays, inputs, runtime)[:, 0]

@@ -1,0 +1,1 @@
+"""One module a method, found by its name. Nothing imports them all."""

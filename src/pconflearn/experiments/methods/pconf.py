@@ -1,0 +1,11 @@
+"""The paper's method."""
+
+from pconflearn.experiments.samples import Sample
+from pconflearn.risk import RiskWeights, pconf_weights
+
+NEEDS = {"confidence"}
+KINDS = {"gaussians", "images"}
+
+
+def weights(sample: Sample) -> RiskWeights:
+    return pconf_weights(sample.confidence_logit)

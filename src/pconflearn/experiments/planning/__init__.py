@@ -1,0 +1,1 @@
+"""From a config to the jobs that it asks for."""

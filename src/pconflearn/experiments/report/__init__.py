@@ -1,0 +1,1 @@
+"""From per-trial rows to statistics, tables, figures and documents."""

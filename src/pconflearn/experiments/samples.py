@@ -1,0 +1,75 @@
+"""What a method is given in one trial, and how it is read from a job's inputs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pconflearn.experiments.arrays import load_arrays, load_images
+from pconflearn.experiments.job import Job
+from pconflearn.risk import Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Positives, then negatives if the method may have them."""
+
+    inputs: NDArray[Any]
+    is_positive: NDArray[np.bool_]
+    confidence_logit: Floats
+
+    @classmethod
+    def of(
+        cls,
+        positives: NDArray[Any],
+        negatives: NDArray[Any] | None = None,
+        confidence_logit: Floats | None = None,
+    ) -> "Sample":
+        inputs = positives if negatives is None else np.concatenate([positives, negatives])
+        if confidence_logit is None:
+            confidence_logit = np.full(len(inputs), np.nan)
+        return cls(inputs, np.arange(len(inputs)) < len(positives), confidence_logit)
+
+    @property
+    def positives(self) -> NDArray[Any]:
+        return self.inputs[self.is_positive]
+
+
+@dataclass(frozen=True)
+class Trial:
+    seed: int
+    train: Sample
+    # Empty for the Gaussians, where nothing is chosen.
+    validation: Sample
+
+
+class SplitReader:
+    """Reads the classes, and the confidences, that are among a job's inputs.
+
+    A Gaussian split holds the points themselves. An image split holds row numbers, which mean
+    nothing without that class's images.
+    """
+
+    def __init__(self, job: Job) -> None:
+        sides = [side for side in ("positives", "negatives") if side in job.inputs]
+        self._images = {}
+        if "split" in job.inputs:
+            self._images = {side: load_images(job.input(side)) for side in sides}
+            self._split = load_arrays(job.input("split"))
+            self._classes = {side: job.input(side).stem for side in sides}
+        else:
+            self._points = {side: load_arrays(job.input(side)) for side in sides}
+        self._sides = sides
+        has_confidence = "confidence" in job.inputs
+        self._logits = load_arrays(job.input("confidence")) if has_confidence else {}
+
+    def sample(self, trial: int, part: str) -> Sample:
+        key = f"{trial}/{part}"
+        positives, *negatives = (self._rows(side, key) for side in self._sides)
+        return Sample.of(positives, negatives[0] if negatives else None, self._logits.get(key))
+
+    def _rows(self, side: str, key: str) -> NDArray[Any]:
+        if self._images:
+            return np.take(self._images[side], self._split[f"{self._classes[side]}/{key}"], axis=0)
+        return self._points[side][key]

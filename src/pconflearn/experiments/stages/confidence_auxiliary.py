@@ -1,0 +1,46 @@
+"""The images' confidences, from a classifier trained on the auxiliary part of both classes."""
+
+import numpy as np
+
+from pconflearn.experiments.arrays import save_arrays
+from pconflearn.experiments.job import Job
+from pconflearn.experiments.job_runtime import runtime_for
+from pconflearn.experiments.networks import (
+    network_arrays,
+    network_outputs,
+    standardising,
+    train_networks,
+)
+from pconflearn.experiments.samples import SplitReader
+from pconflearn.experiments.seeds import derive_seed
+from pconflearn.nn.architectures import classifier
+from pconflearn.nn.losses import classification
+from pconflearn.nn.problems import Problem
+from pconflearn.risk import label_weights, to_logit
+
+
+def run(job: Job) -> None:
+    settings = job.settings
+    reader = SplitReader(job)
+    problems = []
+    for trial in job.trials:
+        sample = reader.sample(trial, "auxiliary")
+        targets = np.stack(label_weights(sample.is_positive), axis=1)
+        scaling = standardising(reader.sample(trial, "train").positives)
+        seed = derive_seed(settings["seed"], "auxiliary", job.experiment, job.task, trial)
+        problems.append(Problem(sample.inputs, targets, scaling, seed))
+    architecture = classifier(settings["network"], problems[0].inputs[0].size)
+
+    with runtime_for(job, "confidence") as runtime:
+        trained = train_networks(architecture, classification, problems, [0.0], settings, runtime)
+        logits = {}
+        for trial, problem, (network,) in zip(job.trials, problems, trained, strict=True):
+            arrays = network_arrays(network, problem.scaling)
+            for part in ("train", "validation"):
+                images = reader.sample(trial, part).positives
+                # A diverged classifier's NaNs reach the results as failed trials.
+                logit = np.full(len(images), np.nan)
+                if arrays:
+                    logit[:] = network_outputs(architecture, arrays, images, runtime)[:, 0]
+                logits[f"{trial}/{part}"] = np.maximum(logit, to_logit(settings["floor"]))
+        save_arrays(job.output("confidence"), logits)

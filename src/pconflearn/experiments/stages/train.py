@@ -1,0 +1,35 @@
+"""Fit one method to one task, in each of a few trials. No test data comes here."""
+
+import time
+
+from pconflearn.experiments.job import Job
+from pconflearn.experiments.job_runtime import runtime_for
+from pconflearn.experiments.models import save_models
+from pconflearn.experiments.registry import Method
+from pconflearn.experiments.samples import SplitReader, Trial
+from pconflearn.experiments.seeds import derive_seed
+
+
+def run(job: Job) -> None:
+    method = Method(job.method, job.settings["kind"])
+    reader = SplitReader(job)
+    trials = {
+        number: Trial(
+            derive_seed(job.settings["seed"], job.experiment, job.task, job.method, number),
+            reader.sample(number, "train"),
+            reader.sample(number, "validation"),
+        )
+        for number in job.trials
+    }
+    with runtime_for(job, "models") as runtime:
+        started = time.perf_counter()
+        models = method.fit(list(trials.values()), job.settings, runtime)
+        shared = {
+            "seconds": round((time.perf_counter() - started) / len(trials), 4),
+            "precision": runtime.precision,
+            "hardware": runtime.hardware,
+            "commit": job.options["commit"],
+            "code": job.settings["code"],
+        }
+        records = {number: {"seed": trial.seed, **shared} for number, trial in trials.items()}
+        save_models(job.output("models"), dict(zip(trials, models, strict=True)), records)

@@ -1,0 +1,1 @@
+"""PyTorch losses, networks and the trainer."""

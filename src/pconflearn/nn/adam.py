@@ -1,0 +1,53 @@
+"""Adam for a stack, with one weight decay for each member of a group."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+
+class StackedAdam:
+    """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice.
+
+    `torch.optim` cannot treat the slices of one tensor differently, and on first use it imports
+    the compiler, which takes longer than a small job's training.
+    """
+
+    def __init__(
+        self, parameters: Sequence[Tensor], learning_rate: float, weight_decays: Sequence[float]
+    ) -> None:
+        self._learning_rate = learning_rate
+        self._weight_decays = weight_decays
+        means = [torch.zeros_like(parameter) for parameter in parameters]
+        squares = [torch.zeros_like(parameter) for parameter in parameters]
+        self._steps = torch.zeros((), device=parameters[0].device)
+        self.state = [*means, *squares, self._steps]
+        self._parameters = self._by_member([parameter.detach() for parameter in parameters])
+        self._means = self._by_member(means)
+        self._squares = self._by_member(squares)
+
+    def _by_member(self, stacked: Sequence[Tensor]) -> list[list[Tensor]]:
+        members = len(self._weight_decays)
+        slices = [network for tensor in stacked for network in tensor.unbind()]
+        return [slices[member::members] for member in range(members)]
+
+    def step(self, gradients: Sequence[Tensor]) -> None:
+        self._steps.add_(1)
+        # The kernel walks raw memory, and a channels-last gradient is in another order.
+        by_member = self._by_member([gradient.contiguous() for gradient in gradients])
+        for member, weight_decay in enumerate(self._weight_decays):
+            torch._fused_adam_(
+                self._parameters[member],
+                by_member[member],
+                self._means[member],
+                self._squares[member],
+                [],
+                [self._steps] * len(by_member[member]),
+                lr=self._learning_rate,
+                beta1=0.9,
+                beta2=0.999,
+                weight_decay=weight_decay,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+            )

@@ -1,0 +1,108 @@
+"""Training many networks, in stacks sized to the device."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from pconflearn.nn.architectures import Architecture
+from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.losses import Loss
+from pconflearn.nn.problems import Problem, Scaling, Schedule, Trained
+from pconflearn.nn.stack import Parameters, Stack
+from pconflearn.nn.stack_training import Record, StackTraining
+
+logger = logging.getLogger(__name__)
+
+_SHARE_OF_GPU_MEMORY = 0.5
+# Upper bounds: a weight also has a gradient, two moments and copies; a pixel becomes six
+# numbers in the first convolution, and has gradients, pool indices and workspace.
+_FLOATS_PER_WEIGHT = 8
+_FLOATS_PER_BATCH_PIXEL = 100
+
+
+def train(
+    architecture: Architecture,
+    loss: Loss,
+    problems: Sequence[Problem],
+    schedule: Schedule,
+    device: torch.device,
+    checkpoint: Checkpoint | None = None,
+) -> list[list[Trained]]:
+    """For each problem, its networks in the order of the weight decays."""
+    groups, members = stack_shape(architecture, problems[0], schedule, device)
+    stacks = [
+        (problems[first : first + groups], schedule.weight_decays[member : member + members])
+        for first in range(0, len(problems), groups)
+        for member in range(0, len(schedule.weight_decays), members)
+    ]
+    if checkpoint:
+        checkpoint = replace(checkpoint, key=f"{checkpoint.key} {device.type} {groups}x{members}")
+    saved = checkpoint.load() if checkpoint else None
+    finished: list[list[Record]] = saved["finished"] if saved else []
+
+    for stacked, decays in stacks[len(finished) :]:
+        training = StackTraining(
+            architecture, loss, stacked, replace(schedule, weight_decays=decays), device
+        )
+        position = f"stack {len(finished) + 1} of {len(stacks)}"
+        if saved:
+            training.restore(saved["current"])
+            saved = None
+            logger.info("Resuming %s after epoch %d", position, training.epoch)
+        while training.epoch < schedule.epochs:
+            training.run_epoch()
+            if training.epoch % 10 == 0 or training.epoch == schedule.epochs:
+                logger.info(
+                    "Trained %s to epoch %d of %d", position, training.epoch, schedule.epochs
+                )
+            if checkpoint:
+                checkpoint.save_if_due({"finished": finished, "current": training.state()})
+        finished.append(training.records)
+        del training  # frees its data before the next stack loads its own
+
+    networks = [_trained(record) for records in finished for record in records]
+    each = len(schedule.weight_decays)
+    return [networks[first : first + each] for first in range(0, len(networks), each)]
+
+
+def stack_shape(
+    architecture: Architecture, problem: Problem, schedule: Schedule, device: torch.device
+) -> tuple[int, int]:
+    """How many problems, and how many weight decays of each, to train at once."""
+    members = len(schedule.weight_decays)
+    if device.type == "cpu":
+        # One problem at a time, so that a trial's result never depends on its neighbours.
+        # Stacked convolutions gain nothing on a CPU, as their activations spill from cache.
+        return 1, members if architecture[0].kind == "dense" else 1
+    pixels = problem.inputs[0].size
+    rows = len(problem.inputs) + (len(problem.validation.inputs) if problem.validation else 0)
+    weights = sum(prod(layer.weight_shape) for layer in architecture)
+    network = weights * _FLOATS_PER_WEIGHT + schedule.batch_size * pixels * _FLOATS_PER_BATCH_PIXEL
+    problem_bytes = 4 * (2 * rows * pixels + members * network)
+    # Total memory, not free: the stack's size must not depend on what else is running.
+    budget = torch.cuda.get_device_properties(device).total_memory * _SHARE_OF_GPU_MEMORY
+    return max(1, int(budget // problem_bytes)), members
+
+
+def infer(
+    architecture: Architecture,
+    parameters: Parameters,
+    scaling: Scaling,
+    images: NDArray[Any],
+    device: torch.device,
+) -> NDArray[np.float32]:
+    """One network's outputs, [row, output]."""
+    stack = Stack(architecture, [parameters], 1, device)
+    return stack.infer(scaling.apply(images, device)[None])[0, 0].cpu().numpy()
+
+
+def _trained(record: Record) -> Trained:
+    parameters = [tensor.cpu().numpy() for tensor in record["parameters"] or []]
+    usable = parameters and all(np.isfinite(array).all() for array in parameters)
+    return Trained(**{**record, "parameters": parameters if usable else None})

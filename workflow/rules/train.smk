@@ -1,0 +1,25 @@
+train = Stage(trial_jobs.train)
+
+
+rule train:
+    """Fit one method to one task. Its inputs are only what that method may see."""
+    input:
+        unpack(train.inputs),
+    output:
+        f"{ROOT}/{layout.MODELS}",
+    log:
+        f"{ROOT}/logs/{{experiment}}/trials_{{block}}/train/{{task}}/{{method}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/train/{{task}}/{{method}}.tsv"
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=train.mem_mb,
+        runtime=train.runtime,
+    params:
+        settings=train.settings,
+        command=train.command,
+    message:
+        "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: training {wildcards.method}"
+    shell:
+        "{params.command} > {log:q} 2>&1"

@@ -22,7 +22,7 @@ class StackedAdam:
         squares = [torch.zeros_like(parameter) for parameter in parameters]
         self._steps = torch.zeros((), device=parameters[0].device)
         self.state = [*means, *squares, self._steps]
-        self._parameters = self._by_member([parameter.detach() for parameter in parameters])
+        self._parameters = self._by_member(parameters)
         self._means = self._by_member(means)
         self._squares = self._by_member(squares)
 

@@ -1,59 +1,52 @@
-"""A dense layer for many networks at once, on the quickest matrix multiply at hand."""
+"""A dense layer for many networks at once, on the quickest matrix multiply at hand.
 
-from typing import Any
+Activations are [network, feature, row]. The first layer's inputs are [group, feature, row]:
+consecutive networks that read the same group share one wide multiply.
+"""
 
 import torch
 from torch import Tensor
 
-# Below this many weights, oneDNN's cost per call outweighs its speed.
-_ONEDNN_MIN_WEIGHTS = 50_000
+# Below this many multiply-adds, oneDNN's cost per call outweighs its speed.
+_ONEDNN_MIN_WORK = 5_000_000
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(
     torch.ops.mkldnn, "_linear_pointwise"
 )
 
 
-def onednn_matmul(left: Tensor, right: Tensor) -> Tensor:
-    """`left @ right` in float32. On AMD processors this is twice as quick as `torch.mm`."""
-    product: Tensor = torch.ops.mkldnn._linear_pointwise(left, right.T, None, "none", [], "")
-    return product
-
-
-class _OneDnnDense(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
-        ctx.save_for_backward(weight, inputs)
-        return onednn_matmul(weight[0], inputs[0])[None].add_(bias)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        weight, inputs = ctx.saved_tensors
-        gradient = gradients[0][0]
-        to_inputs = onednn_matmul(gradient.T, weight[0]).T[None] if inputs.requires_grad else None
-        return (
-            onednn_matmul(gradient, inputs[0].T)[None],
-            gradient.sum(1, keepdim=True)[None],
-            to_inputs,
-        )
-
-
-def dense(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
-    """Map [group, feature, row] to [network, feature, row].
-
-    Consecutive networks that read the same group of inputs share one wide multiply.
-    """
-    networks, outputs, features = weight.shape
-    groups, _, rows = inputs.shape
-    if groups != networks:
-        weight = weight.view(groups, -1, features)
-        bias = bias.view(groups, -1, 1)
+def multiply(left: Tensor, right: Tensor) -> Tensor:
+    """`torch.bmm`. For one large float32 product on an AMD processor, oneDNN is twice as quick."""
     if (
         _HAS_ONEDNN
-        and groups == 1
-        and weight.is_cpu
-        and weight.dtype == torch.float32
-        and weight.numel() >= _ONEDNN_MIN_WEIGHTS
+        and left.is_cpu
+        and left.shape[0] == 1
+        and left.numel() * right.shape[2] >= _ONEDNN_MIN_WORK
+        and left.dtype == torch.float32
     ):
-        result: Tensor = _OneDnnDense.apply(weight, bias, inputs)
+        linear = torch.ops.mkldnn._linear_pointwise.default
+        product: Tensor = linear(left, right[0].T, None, "none", [], "")
+        return product
+    return torch.bmm(left, right)
+
+
+def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
+    networks, outputs, features = weight.shape
+    if inputs.shape[0] == networks:
+        product = multiply(weight, inputs)
     else:
-        result = torch.baddbmm(bias, weight, inputs)
-    return result if groups == networks else result.view(networks, outputs, rows)
+        product = multiply(weight.view(inputs.shape[0], -1, features), inputs)
+        product = product.view(networks, outputs, -1)
+    return product.add_(bias.unsqueeze(2))
+
+
+def backward(
+    weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The gradients of the weight, of the bias and, if asked for, of the inputs."""
+    groups, _, rows = inputs.shape
+    of_weight = multiply(gradient.reshape(groups, -1, rows), inputs.mT).view(weight.shape)
+    if not to_inputs:
+        return of_weight, gradient.sum(2), gradient
+    if weight.shape[0] == 1:  # oneDNN would copy a transposed left side
+        return of_weight, gradient.sum(2), multiply(gradient.mT, weight).mT
+    return of_weight, gradient.sum(2), torch.bmm(weight.mT, gradient)

@@ -11,7 +11,7 @@ _WARM_UP_STEPS = 3
 
 
 class StepGraph:
-    """Runs one step, always the same, that takes a batch's row numbers and changes tensors only in place."""
+    """Runs one step, always the same: it takes row numbers, and changes tensors only in place."""
 
     def __init__(self) -> None:
         self._warm_ups = 0

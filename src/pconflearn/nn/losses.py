@@ -1,23 +1,21 @@
-"""Losses for a stack of networks: outputs [group, member, row, output] to a loss for each row."""
+"""Losses for a stack of networks, each given by its slope: a row's d(loss) / d(output)."""
 
 from collections.abc import Callable
 
-import torch.nn.functional as F
 from torch import Tensor
 
-# Called with the outputs, the scaled inputs [group, row, ...] and the targets [group, row, ...].
+# From the outputs [group, member, row, output], the scaled inputs [group, row, ...] and the
+# targets [group, row, ...], to a new tensor in the shape of the outputs.
 Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
-def weighted_logistic(scores: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-    """The terms of `pconflearn.risk.logistic_risk`, differentiable."""
-    return -(positive * F.logsigmoid(scores) + negative * F.logsigmoid(-scores))
-
-
 def classification(outputs: Tensor, inputs: Tensor, targets: Tensor) -> Tensor:
-    """The targets are each row's two `RiskWeights`."""
-    return weighted_logistic(outputs.squeeze(-1), *targets[:, None].unbind(-1))
+    """Of the terms of `pconflearn.risk.logistic_risk`. The targets are the two `RiskWeights`."""
+    positive, negative = targets.unsqueeze(1).split(1, dim=3)
+    # Two sigmoids, because 1 - sigmoid(g) rounds to 0 long before sigmoid(-g) does.
+    return outputs.sigmoid().mul_(negative).addcmul_(outputs.neg().sigmoid_(), positive, value=-1)
 
 
 def reconstruction(outputs: Tensor, inputs: Tensor, targets: Tensor) -> Tensor:
-    return (outputs - inputs.flatten(2)[:, None]).square().mean(-1)
+    """Of the mean squared difference from the inputs."""
+    return (outputs - inputs.flatten(2).unsqueeze(1)).mul_(2 / outputs.shape[3])

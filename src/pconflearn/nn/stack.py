@@ -2,23 +2,25 @@
 
 The networks form groups. The members of a group read the same inputs and start from the same
 weights. No operation mixes two networks' numbers, so one may diverge and leave the rest whole.
+
+The backward pass is written out, because autograd's bookkeeping is a third of a small step.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pconflearn.nn.architectures import Architecture, Layer
-from pconflearn.nn.dense import dense
+from pconflearn.nn import convolution, dense
+from pconflearn.nn.architectures import Architecture
 
 Parameters = list[NDArray[np.float32]]
 
-# Rows in one pass when not training: few enough for a CNN's activations to stay in cache.
-_ROWS_PER_PASS = 200
+# Rows in one pass when not training: few enough for the activations to stay in cache.
+_ROWS_PER_PASS = {"dense": 500, "conv": 100}
 
 
 def initial_parameters(architecture: Architecture, seed: int) -> Parameters:
@@ -29,6 +31,16 @@ def initial_parameters(architecture: Architecture, seed: int) -> Parameters:
         for layer in architecture
         for shape in (layer.weight_shape, (layer.outputs,))
     ]
+
+
+class Trace(NamedTuple):
+    """What one layer's backward pass needs from its forward pass."""
+
+    inputs: Tensor
+    outputs: Tensor
+    # A convolution's result before pooling, and which of its values the pool took.
+    pooling: tuple[Tensor, Tensor] | None
+    dropout: Tensor | None
 
 
 class Stack:
@@ -44,58 +56,88 @@ class Stack:
         self.members = members
         self.networks = self.groups * members
         self.parameters = [
-            torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device).requires_grad_()
+            torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device)
             for arrays in zip(*groups, strict=True)
         ]
 
-    def copy_network(self, network: int) -> list[Tensor]:
-        return [parameter.detach()[network].clone() for parameter in self.parameters]
+        self._layers = list(
+            zip(architecture, self.parameters[::2], self.parameters[1::2], strict=True)
+        )
 
-    def __call__(self, inputs: Tensor, dropout: Tensor | None = None) -> Tensor:
+    def copy_network(self, network: int) -> list[Tensor]:
+        return [parameter[network].clone() for parameter in self.parameters]
+
+    def forward(self, inputs: Tensor, dropout: Tensor | None = None) -> tuple[Tensor, list[Trace]]:
         """Map [group, row, height, width, channel] to [group, member, row, output].
 
         `dropout` is [group, row, hidden dense unit]: the factor on each unit's activation.
         """
-        rows = inputs.shape[1]
-        spatial = self.architecture[0].kind != "dense"
-        if spatial:
+        if self.architecture[0].kind == "dense":
+            x = inputs.flatten(2).mT
+        else:
             # One channels-last batch, with the groups side by side along the channels.
             x = inputs.permute(1, 2, 3, 0, 4).flatten(3).permute(0, 3, 1, 2)
-        else:
-            x = inputs.flatten(2).mT
         if dropout is not None:
             dropout = dropout.mT.repeat_interleave(self.members, dim=0)
 
-        layers = zip(self.architecture, self.parameters[::2], self.parameters[1::2], strict=True)
-        for layer, weight, bias in layers:
+        traces = []
+        for layer, weight, bias in self._layers:
+            pooling = factors = None
             if layer.kind == "dense":
-                if spatial:
-                    x, spatial = x.reshape(rows, self.networks, -1).permute(1, 2, 0), False
-                x = dense(weight, bias.unsqueeze(-1), x)
+                if x.dim() == 4:
+                    x = x.reshape(len(x), self.networks, -1).permute(1, 2, 0)
+                y = dense.forward(weight, bias, x)
             else:
-                x = _convolve(layer, weight, bias, x)
+                y = convolution.forward(layer, weight, bias, x)
+            if layer.kind == "conv":
+                # Max-pooling commutes with ReLU, and going first leaves it a quarter of the work.
+                pooled, places = convolution.pool(y)
+                y, pooling = pooled, (y, places)
             if layer.activation == "relu":
-                x = x.relu()
+                y.relu_()
             elif layer.activation == "tanh":
-                x = x.tanh()
+                y.tanh_()
             if dropout is not None and layer.is_hidden_dense:
-                x, dropout = x * dropout[:, : layer.outputs], dropout[:, layer.outputs :]
+                factors, dropout = dropout[:, : layer.outputs], dropout[:, layer.outputs :]
+                y.mul_(factors)
+            traces.append(Trace(x, y, pooling, factors))
+            x = y
 
-        if spatial:
+        if x.dim() == 4:
             x = x.unflatten(1, (self.networks, -1)).permute(1, 0, 3, 4, 2).flatten(2)
         else:
             x = x.mT
-        return x.unflatten(0, (self.groups, self.members))
+        return x.view(self.groups, self.members, *x.shape[1:]), traces
 
-    @torch.no_grad()
+    def backward(self, traces: Sequence[Trace], of_outputs: Tensor) -> list[Tensor]:
+        """The gradient of each parameter, from that of the outputs of `forward`."""
+        gradient, last = of_outputs.flatten(0, 1), traces[-1].outputs
+        if last.dim() == 4:
+            gradient = gradient.unflatten(2, (*last.shape[2:], -1)).permute(1, 2, 3, 0, 4)
+            gradient = gradient.flatten(3).permute(0, 3, 1, 2)
+        else:
+            gradient = gradient.mT
+
+        gradients: list[Tensor] = []
+        for depth in reversed(range(len(traces))):
+            (layer, weight, _), (x, y, pooling, factors) = self._layers[depth], traces[depth]
+            if gradient.dim() < y.dim():
+                gradient = gradient.permute(2, 0, 1).reshape(y.shape)
+            if factors is not None:
+                gradient = gradient * factors
+            if layer.activation == "relu":
+                gradient = torch.ops.aten.threshold_backward.default(gradient, y, 0)
+            elif layer.activation == "tanh":
+                gradient = torch.ops.aten.tanh_backward.default(gradient, y)
+            if pooling:
+                gradient = convolution.unpool(*pooling, gradient)
+            if layer.kind == "dense":
+                *own, gradient = dense.backward(weight, x, gradient, depth > 0)
+            else:
+                *own, gradient = convolution.backward(layer, weight, x, gradient, depth > 0)
+            gradients[:0] = own
+        return gradients
+
     def infer(self, inputs: Tensor) -> Tensor:
-        return torch.cat([self(part) for part in inputs.split(_ROWS_PER_PASS, dim=1)], dim=2)
-
-
-def _convolve(layer: Layer, weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
-    groups = x.shape[1] // layer.inputs
-    weight, bias = weight.flatten(0, 1), bias.flatten()
-    if layer.kind == "deconv":
-        return F.conv_transpose2d(x, weight, bias, stride=layer.stride, groups=groups)
-    # Max-pooling commutes with ReLU, and pooling first leaves ReLU a quarter of the work.
-    return F.max_pool2d(F.conv2d(x, weight, bias, groups=groups), 2)
+        rows = _ROWS_PER_PASS[self.architecture[0].kind]
+        return torch.cat([self.forward(part)[0] for part in inputs.split(rows, dim=1)], dim=2)

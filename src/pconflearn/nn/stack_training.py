@@ -93,14 +93,14 @@ class StackTraining:
         flat_rows = rows.flatten()
 
         def batch(tensor: Tensor) -> Tensor:
-            return tensor.index_select(0, flat_rows).unflatten(0, rows.shape)
+            return tensor.index_select(0, flat_rows).view(*rows.shape, *tensor.shape[1:])
 
         inputs = batch(self._inputs)
         rate = self._schedule.dropout
-        outputs = self.stack(inputs, batch(self._kept_units) / (1 - rate) if rate else None)
-        # Summing over networks leaves each with the gradient of its own mean loss.
-        loss = self._loss(outputs, inputs, batch(self._targets)).sum() / rows.shape[1]
-        self._adam.step(torch.autograd.grad(loss, self.stack.parameters))
+        dropout = batch(self._kept_units) / (1 - rate) if rate else None
+        outputs, traces = self.stack.forward(inputs, dropout)
+        slopes = self._loss(outputs, inputs, batch(self._targets))
+        self._adam.step(self.stack.backward(traces, slopes.div_(rows.shape[1])))
 
     def _keep_best(self) -> None:
         scores = self.stack.infer(self._validation_inputs).flatten(0, 1)[..., 0].cpu().numpy()
@@ -128,4 +128,4 @@ class StackTraining:
             tensor.copy_(saved)
 
     def _tensors(self) -> list[Tensor]:
-        return [parameter.detach() for parameter in self.stack.parameters] + self._adam.state
+        return self.stack.parameters + self._adam.state

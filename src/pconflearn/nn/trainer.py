@@ -26,6 +26,7 @@ _FLOATS_PER_WEIGHT = 8
 _FLOATS_PER_BATCH_PIXEL = 100
 
 
+@torch.inference_mode()
 def train(
     architecture: Architecture,
     loss: Loss,
@@ -90,6 +91,7 @@ def stack_shape(
     return max(1, int(budget // problem_bytes)), members
 
 
+@torch.inference_mode()
 def infer(
     architecture: Architecture,
     parameters: Parameters,

@@ -22,10 +22,11 @@ def run(job: Job) -> None:
         for number in job.trials
     }
     with runtime_for(job, "models") as runtime:
-        started = time.perf_counter()
+        # Not the clock on the wall, which also counts what else the machine is doing.
+        started = time.process_time()
         models = method.fit(list(trials.values()), job.settings, runtime)
         shared = {
-            "seconds": round((time.perf_counter() - started) / len(trials), 4),
+            "seconds": round((time.process_time() - started) / len(trials), 4),
             "precision": runtime.precision,
             "hardware": runtime.hardware,
             "commit": job.options["commit"],

@@ -1,0 +1,249 @@
+"""The stacked trainer against one plain PyTorch network at a time."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+from benchmarks import plain_networks
+from pconflearn import risk
+from pconflearn.experiments.selection import rank_epoch
+from pconflearn.nn import architectures, losses, trainer
+from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.devices import computing_on
+from pconflearn.nn.problems import Problem, Scaling, Schedule, Validation
+from pconflearn.nn.stack import Stack, initial_parameters
+from pconflearn.nn.stack_training import StackTraining, epoch_rng
+
+DECAYS = [1e-7, 1e-4, 1e-1]
+SHAPES = {"mlp": (28, 28, 1), "cnn": (32, 32, 3)}
+WEIGHTS = {
+    "pconf": lambda r: risk.pconf_weights(risk.to_logit(r)),
+    "weighted": lambda r: risk.naive_weights(risk.to_logit(r)),
+    "supervised": risk.label_weights,
+}
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
+def device(request):
+    with computing_on(request.param) as chosen:
+        yield chosen
+
+
+def make_problem(network, method, seed, rows):
+    rng = np.random.default_rng(seed)
+    images = rng.integers(0, 256, (rows, *SHAPES[network]), dtype=np.uint8)
+    targets = rng.uniform(0.1, 1, rows)
+    if method == "supervised":
+        targets = targets.round()
+    half = np.full(images.shape[-1], 127.5, np.float32)
+    weights = np.stack(WEIGHTS.get(method, risk.label_weights)(targets), axis=1)
+    return Problem(images, weights, Scaling(half, half), seed), targets
+
+
+def parts_of(network, method):
+    pixels = int(np.prod(SHAPES[network]))
+    if method == "autoencoder":
+        module = plain_networks.autoencoder(network, pixels)
+        return architectures.autoencoder(network, pixels), losses.reconstruction, module
+    module = plain_networks.classifier(network, pixels)
+    return architectures.classifier(network, pixels), losses.classification, module
+
+
+def load(module, arrays):
+    with torch.no_grad():
+        for parameter, array in zip(module.parameters(), arrays, strict=True):
+            assert parameter.shape == array.shape
+            parameter.copy_(torch.from_numpy(array))
+
+
+def plain_inputs(images):
+    return torch.tensor(images).permute(0, 3, 1, 2).float() / 127.5 - 1
+
+
+def plain_loss(module, method, inputs, targets):
+    if method == "autoencoder":
+        return F.mse_loss(module(inputs).view_as(inputs), inputs)
+    return plain_networks.row_losses(method, module(inputs), targets).mean()
+
+
+def train_plainly(network, method, problem, targets, schedule, decay):
+    architecture, _, module = parts_of(network, method)
+    load(module, initial_parameters(architecture, problem.seed))
+    adam = torch.optim.Adam(module.parameters(), weight_decay=decay)
+    inputs, targets = plain_inputs(problem.inputs), torch.tensor(targets).float()
+    for epoch in range(1, schedule.epochs + 1):
+        order = epoch_rng(problem.seed, epoch).permutation(len(inputs))
+        for rows in torch.tensor(order).split(schedule.batch_size):
+            adam.zero_grad()
+            plain_loss(module, method, inputs[rows], targets[rows]).backward()
+            adam.step()
+    return np.concatenate([p.detach().numpy().ravel() for p in module.parameters()])
+
+
+def flat(arrays):
+    return np.concatenate([np.ravel(array) for array in arrays])
+
+
+@pytest.mark.parametrize("method", [*WEIGHTS, "autoencoder"])
+@pytest.mark.parametrize(("network", "batch"), [("mlp", 100), ("cnn", 6)])
+def test_a_stacked_network_follows_the_weights_of_a_plain_one(device, network, batch, method):
+    # Two full batches and a short one; on a GPU, enough steps to replay the captured graph.
+    problem, targets = make_problem(network, method, seed=1, rows=batch * 5 // 2)
+    architecture, loss, _ = parts_of(network, method)
+    schedule = Schedule(3 if device.type == "cuda" else 2, batch, 0.001, DECAYS)
+    (stacked,) = trainer.train(architecture, loss, [problem], schedule, device)
+    start = flat(initial_parameters(architecture, problem.seed))
+    for decay, trained in zip(DECAYS, stacked, strict=True):
+        plain = train_plainly(network, method, problem, targets, schedule, decay)
+        # Adam turns rounding in a gradient near zero into a whole step, so compare the distance
+        # apart with the distance travelled, not weight by weight.
+        apart = np.linalg.norm(flat(trained.parameters) - plain)
+        assert apart < 0.01 * np.linalg.norm(plain - start)
+        assert trained.weight_decay == decay
+
+
+@pytest.mark.parametrize("method", ["pconf", "autoencoder"])
+@pytest.mark.parametrize("network", ["mlp", "cnn"])
+@pytest.mark.parametrize(("groups", "members"), [(1, 1), (1, 2), (2, 1), (2, 2)])
+def test_gradients_of_any_stack_shape_are_autograds(device, network, method, groups, members):
+    architecture, loss, module = parts_of(network, method)
+    made = [make_problem(network, method, seed, rows=4) for seed in range(groups)]
+    starts = [initial_parameters(architecture, problem.seed) for problem, _ in made]
+    stack = Stack(architecture, starts, members, device)
+    for parameter in stack.parameters:  # members start equal, which would hide a mix-up
+        parameter.view(groups, members, -1)[:, 1:] *= 1.5
+    inputs = torch.stack([problem.scaling.apply(problem.inputs, device) for problem, _ in made])
+    weights = torch.tensor(np.stack([problem.targets for problem, _ in made]), device=device)
+    outputs, traces = stack.forward(inputs)
+    gradients = stack.backward(traces, loss(outputs, inputs, weights.float()) / 4)
+
+    for index in range(groups * members):
+        problem, targets = made[index // members]
+        load(module, [tensor.cpu().numpy() for tensor in stack.copy_network(index)])
+        value = plain_loss(
+            module, method, plain_inputs(problem.inputs), torch.tensor(targets).float()
+        )
+        expected = torch.autograd.grad(value, list(module.parameters()))
+        for ours, theirs in zip(gradients, expected, strict=True):
+            assert (ours[index].cpu() - theirs).norm() < 1e-4 * theirs.norm()
+
+
+def test_dropout_masks_act_on_the_hidden_dense_layers_as_in_autograd(device):
+    architecture, loss, module = parts_of("mlp", "supervised")
+    problem, targets = make_problem("mlp", "supervised", seed=3, rows=8)
+    start = initial_parameters(architecture, 3)
+    masks = 2.0 * torch.tensor(np.random.default_rng(0).random((8, 300)) > 0.5)
+    stack = Stack(architecture, [start], 1, device)
+    inputs = problem.scaling.apply(problem.inputs, device)[None]
+    outputs, traces = stack.forward(inputs, masks[None].to(device))
+    weights = torch.tensor(problem.targets, device=device).float()[None]
+    gradients = stack.backward(traces, loss(outputs, inputs, weights) / 8)
+
+    load(module, start)
+    activations = [layer for layer in module if isinstance(layer, torch.nn.ReLU)]
+    for layer, mask in zip(activations, masks.split(100, dim=1), strict=True):
+        layer.register_forward_hook(lambda _, __, output, mask=mask: output * mask)
+    value = plain_loss(
+        module, "supervised", plain_inputs(problem.inputs), torch.tensor(targets).float()
+    )
+    expected = torch.autograd.grad(value, list(module.parameters()))
+    for ours, theirs in zip(gradients, expected, strict=True):
+        torch.testing.assert_close(ours[0].cpu(), theirs, rtol=1e-3, atol=1e-6)
+
+
+@pytest.mark.parametrize("network", ["mlp", "cnn"])
+def test_a_diverging_network_leaves_its_neighbours_untouched(device, network):
+    architecture, loss, _ = parts_of(network, "pconf")
+    problems = [make_problem(network, "pconf", seed, rows=8)[0] for seed in range(2)]
+
+    def parameters_after_training(poisoned):
+        training = StackTraining(
+            architecture, loss, problems, Schedule(1, 4, 0.001, [0, 0.1]), device
+        )
+        if poisoned:
+            training.stack.parameters[0][1] = torch.nan
+        training.run_epoch()
+        return [flat([p.cpu() for p in training.stack.copy_network(n)]) for n in range(4)]
+
+    healthy, poisoned = parameters_after_training(False), parameters_after_training(True)
+    assert np.isnan(poisoned[1]).any()
+    for neighbour in (0, 2, 3):
+        np.testing.assert_array_equal(poisoned[neighbour], healthy[neighbour])
+
+
+def test_a_diverged_network_has_no_parameters(device):
+    architecture, loss, _ = parts_of("mlp", "pconf")
+    problem, _ = make_problem("mlp", "pconf", seed=0, rows=8)
+    problem = replace(problem, targets=np.full_like(problem.targets, np.nan))
+    ((trained,),) = trainer.train(architecture, loss, [problem], Schedule(1, 4, 0.001, [0]), device)
+    assert trained.parameters is None
+
+
+def validated_problem(seed):
+    problem, _ = make_problem("mlp", "pconf", seed, rows=20)
+    held_out, targets = make_problem("mlp", "pconf", seed + 100, rows=20)
+    rank = partial(rank_epoch, WEIGHTS["pconf"](targets), "loss")
+    return replace(problem, validation=Validation(held_out.inputs, rank))
+
+
+def test_the_kept_network_is_that_of_the_best_epoch(device):
+    architecture, loss, _ = parts_of("mlp", "pconf")
+    problem = validated_problem(0)
+    ranks = {1: 0.5, 2: 0.2, 3: 0.4}
+    problem = replace(
+        problem, validation=replace(problem.validation, rank=lambda epoch, _: (ranks[epoch],))
+    )
+    ((kept,),) = trainer.train(architecture, loss, [problem], Schedule(3, 10, 0.001, [0]), device)
+    unvalidated = replace(problem, validation=None)
+    ((second,),) = trainer.train(
+        architecture, loss, [unvalidated], Schedule(2, 10, 0.001, [0]), device
+    )
+    assert kept.epoch == 2
+    np.testing.assert_array_equal(flat(kept.parameters), flat(second.parameters))
+
+
+@pytest.mark.parametrize("stop_at_epoch", [2, 3, 5])
+def test_training_resumes_from_a_checkpoint_to_the_same_bits(
+    device, tmp_path, monkeypatch, stop_at_epoch
+):
+    architecture, loss, _ = parts_of("mlp", "pconf")
+    arguments = (
+        architecture,
+        loss,
+        [validated_problem(0), validated_problem(1)],
+        Schedule(6 if device.type == "cuda" else 3, 10, 0.001, [0, 0.1], dropout=0.5),
+        device,
+    )
+    unbroken = trainer.train(*arguments)
+    run_epoch, epochs = StackTraining.run_epoch, []
+
+    def counted(training):
+        epochs.append(training.epoch)
+        if len(epochs) == stop_at_epoch:
+            raise KeyboardInterrupt
+        run_epoch(training)
+
+    monkeypatch.setattr(StackTraining, "run_epoch", counted)
+    checkpoint = Checkpoint(tmp_path / "progress", "key", interval_seconds=0)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train(*arguments, checkpoint)
+    resumed = trainer.train(*arguments, checkpoint)
+
+    assert len(epochs) == 6 + 1  # only the interrupted epoch is run twice
+    for ours, theirs in zip(sum(resumed, []), sum(unbroken, []), strict=True):  # noqa: RUF017
+        np.testing.assert_array_equal(flat(ours.parameters), flat(theirs.parameters))
+        assert (ours.epoch, ours.ranks) == (theirs.epoch, theirs.ranks)
+
+
+def test_a_checkpoint_of_other_work_or_a_damaged_one_is_ignored(tmp_path):
+    path = tmp_path / "progress"
+    Checkpoint(path, "one", 0).save_if_due({"epoch": 3})
+    assert Checkpoint(path, "one", 0).load() == {"epoch": 3}
+    assert Checkpoint(path, "another", 0).load() is None
+    path.write_bytes(path.read_bytes()[:40])
+    assert Checkpoint(path, "one", 0).load() is None

@@ -1,0 +1,188 @@
+"""The protocol's settings with their provenance, and how a run departs from them."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+from pconflearn.experiments.data.catalog import DATASETS
+from pconflearn.experiments.planning.experiment import Experiment
+
+TRIALS = 20
+
+PROVENANCE = {
+    "P": "stated on the poster",
+    "C": "as in the authors' public demo",
+    "A": "assumed by us",
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    # A dotted path within the experiment's section of the config.
+    key: str
+    label: str
+    value: Any
+    provenance: str
+    # Less of it makes a run a reduced one.
+    is_scale: bool = False
+    # It picks which cells are filled, and has no bearing on what is in them.
+    is_coverage: bool = False
+
+    def used(self, experiment: Experiment) -> Any:
+        return reduce(getitem, self.key.split("."), experiment.section)
+
+
+def _coverage(key: str, label: str, value: list[Any]) -> Setting:
+    return Setting(key, label, value, "P", is_coverage=True)
+
+
+def _images(name: str, split: tuple[int, int, int], quantile: float) -> list[Setting]:
+    positive, *negatives = DATASETS[name].classes
+    return [
+        Setting("positive", "positive class", positive, "P"),
+        _coverage("negatives", "negative classes", negatives),
+        _coverage("methods", "methods", ["pconf", "weighted", "autoencoder", "supervised"]),
+        Setting("split.auxiliary", "auxiliary images a class", split[0], "A", is_scale=True),
+        Setting("split.train", "training images a class", split[1], "A", is_scale=True),
+        Setting("split.validation", "validation images a class", split[2], "A", is_scale=True),
+        Setting("auxiliary.epochs", "auxiliary epochs", 20, "A", is_scale=True),
+        Setting("auxiliary.dropout", "auxiliary dropout", 0.5, "A"),
+        Setting("confidence_floor", "confidence floor", 0.01, "A"),
+        Setting("epochs", "epochs", 200, "A", is_scale=True),
+        Setting("batch_size", "batch size", 100, "A"),
+        Setting("learning_rate", "Adam's step", 0.001, "A"),
+        Setting("weight_decays", "weight decays", [1e-7, 1e-4, 1e-1], "A", is_scale=True),
+        Setting("tie_break", "tie-break", "loss", "A"),
+        Setting("autoencoder.weight_decay", "Auto-Encoder weight decay", 1e-4, "A"),
+        Setting("autoencoder.quantile", "Auto-Encoder threshold quantile", quantile, "A"),
+    ]
+
+
+_SETUPS = _coverage("setups", "setups", ["A", "B", "C", "D"])
+
+SETTINGS = {
+    "synthetic": [
+        _SETUPS,
+        _coverage("methods", "methods", ["pconf", "weighted", "regression", "ocsvm", "supervised"]),
+        Setting("train_size", "training points a class", 500, "C", is_scale=True),
+        Setting("test_size", "test points a class", 1000, "C", is_scale=True),
+        Setting("epochs", "epochs", 5000, "C", is_scale=True),
+        Setting("learning_rate", "step", 0.001, "C"),
+        Setting("ocsvm.nu", "One-class SVM nu", 0.05, "C"),
+        Setting("ocsvm.gamma", "One-class SVM gamma", 0.1, "C"),
+    ],
+    "noise": [
+        _SETUPS,
+        _coverage("levels", "noise levels", [0.01, 0.05, 0.1, 0.2]),
+        _coverage("methods", "methods", ["pconf", "weighted"]),
+        Setting("confidence_floor", "confidence floor", 0.01, "A"),
+    ],
+    "fashion_mnist": _images("fashion_mnist", (2000, 3000, 1000), 0.7),
+    "cifar10": _images("cifar10", (1500, 2500, 1000), 0.8),
+}
+# The digits have no protocol to depart from: every setting is ours.
+SETTINGS["digits"] = [
+    Setting(setting.key, setting.label, None, "A") for setting in SETTINGS["fashion_mnist"]
+]
+
+_SELECTION = (
+    "on the validation positives, by the zero-one form of the method's own objective; "
+    "Supervised by validation accuracy; the Auto-Encoder keeps its last epoch"
+)
+_IMAGE_FACTS = [
+    ("confidence", "from a classifier trained on separate positives and negatives", "P"),
+    ("loss", "logistic", "P"),
+    ("loss over a batch", "the mean", "A"),
+    ("inputs", "standardised by channel on the training positives; Auto-Encoder -1 to 1", "A"),
+    ("choice of epoch and weight decay", _SELECTION, "A"),
+]
+_AUTOENCODER_MLP = "dense, four layers of 100, mirrored, tanh output"
+
+# What no config can change: label, value, provenance.
+FACTS = {
+    "synthetic": [
+        ("data", "two Gaussians, equal priors, positive mean at the origin", "C"),
+        ("confidence", "the exact posterior", "P"),
+        ("model and loss", "linear, logistic", "P"),
+        ("optimiser", "full-batch gradient descent on the summed loss, no weight decay", "C"),
+        ("Regression", "least squares of the confidence, positive above 0.5", "A"),
+    ],
+    "noise": [
+        ("noise", "zero-mean Gaussian, added to the confidence", "P"),
+        ("data and optimiser", "those of the synthetic experiment, trial for trial", "A"),
+    ],
+    "fashion_mnist": [
+        *_IMAGE_FACTS,
+        ("network", "784-100-100-100-1, ReLU", "A"),
+        ("Auto-Encoder", _AUTOENCODER_MLP, "A"),
+        ("test", "the two classes' official test images", "A"),
+    ],
+    "cifar10": [
+        *_IMAGE_FACTS,
+        ("network", "5x5 conv 18, pool, 5x5 conv 48, pool, 800-400-1, ReLU", "A"),
+        ("Auto-Encoder", "the conv stages, then transposed convs to 18, 5, 3; tanh output", "A"),
+        ("test", "the two classes' official test images", "A"),
+    ],
+    "digits": [
+        ("chain", "that of Fashion-MNIST, with a 64-100-100-100-1 network", "A"),
+        ("test", "the last 45 images of each class", "A"),
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Departure:
+    text: str
+    reduces: bool
+
+
+def departures(experiment: Experiment) -> list[Departure]:
+    found = []
+    if experiment.trials < TRIALS:
+        found.append(Departure(f"trials {experiment.trials} instead of {TRIALS}", reduces=True))
+    sections = [(experiment, setting) for setting in SETTINGS[experiment.name]]
+    if experiment.name == "noise":
+        synthetic = Experiment("synthetic", experiment.config)
+        shared = [s for s in SETTINGS["synthetic"] if not s.is_coverage and "." not in s.key]
+        sections += [(synthetic, setting) for setting in shared]
+    for source, setting in sections:
+        used = setting.used(source)
+        if differs(setting, used):
+            text = f"{setting.label} {show(used)} instead of {show(setting.value)}"
+            if setting.is_coverage:
+                text = f"{setting.label} {show(used)}, not the protocol's {len(setting.value)}"
+            found.append(Departure(text, setting.is_scale and _size(used) < _size(setting.value)))
+    if experiment.kind == "images" and experiment.config["precision"] != "float32":
+        found.append(Departure(f"{experiment.config['precision']} allowed", reduces=False))
+    return found
+
+
+def is_reduced(experiment: Experiment) -> bool:
+    return any(departure.reduces for departure in departures(experiment))
+
+
+def scale_note(experiment: Experiment) -> str:
+    """What must be said wherever the experiment's numbers appear; empty for the full protocol."""
+    texts = "; ".join(departure.text for departure in departures(experiment))
+    if not texts:
+        return ""
+    return f"{'Reduced run' if is_reduced(experiment) else 'Changed from the protocol'}: {texts}."
+
+
+def differs(setting: Setting, used: Any) -> bool:
+    if setting.value is None:
+        return False
+    return bool(
+        sorted(used) != sorted(setting.value) if isinstance(used, list) else used != setting.value
+    )
+
+
+def show(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(show, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _size(value: Any) -> float:
+    return len(value) if isinstance(value, list) else float(value)

@@ -1,0 +1,51 @@
+"""What all figures share: colours, size, the note on a reduced run, and saving."""
+
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from pconflearn.files import atomic_path
+
+# Okabe and Ito's palette, which stays distinct with colour-blindness.
+_COLOURS = {
+    "pconf": "#D55E00",
+    "weighted": "#0072B2",
+    "regression": "#009E73",
+    "ocsvm": "#CC79A7",
+    "autoencoder": "#CC79A7",
+    "supervised": "#000000",
+}
+_WIDTH_INCHES = 6.6
+
+
+def colour(method: str) -> str:
+    return _COLOURS.get(method, "#E69F00")
+
+
+def new_figure(height_inches: float) -> Figure:
+    matplotlib.rcParams.update(
+        {
+            "font.size": 8,
+            "axes.titlesize": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "text.parse_math": False,
+            "pdf.fonttype": 42,
+        }
+    )
+    return Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
+
+
+def save_figure(figure: Figure, note: str, paths: Mapping[str, str]) -> None:
+    """`paths` is by format. The note is drawn in, as figures get copied without their captions."""
+    if note:
+        figure.supxlabel(textwrap.fill(note, 135), fontsize=6, color="#555555")
+    for file_format, path in paths.items():
+        # No date, so that the same results give the same bytes.
+        metadata = {"CreationDate": None} if file_format == "pdf" else {}
+        with atomic_path(Path(path)) as temporary:
+            figure.savefig(temporary, format=file_format, dpi=150, metadata=metadata)

@@ -1,0 +1,62 @@
+"""Figures that are drawn from one trial's data and models."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from pconflearn.experiments.report.canvas import colour, new_figure
+from pconflearn.experiments.report.labels import label
+from pconflearn.risk import Floats, to_confidence
+
+Scorer = Callable[[Floats], NDArray[Any]]
+
+_GRID_POINTS = 150
+_IMAGES_IN_A_ROW = 10
+
+
+def plot_boundaries(
+    setup: str, positives: Floats, negatives: Floats, logits: Floats, scorers: Mapping[str, Scorer]
+) -> Figure:
+    figure = new_figure(2.6)
+    plane, histogram = figure.subplots(1, 2, width_ratios=[3, 2])
+    plane.scatter(*positives.T, s=3, color="#E69F00", linewidths=0, label="Positive")
+    plane.scatter(*negatives.T, s=3, color="#AAAAAA", linewidths=0, label="Negative")
+    limits = plane.get_xlim(), plane.get_ylim()
+    x, y = np.meshgrid(*(np.linspace(low, high, _GRID_POINTS) for low, high in limits))
+    for method, scorer in scorers.items():
+        scores = scorer(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+        style = "dashed" if method == "supervised" else "solid"
+        name = label(method)
+        if scores.min() < 0 < scores.max():
+            plane.contour(
+                x, y, scores, [0], colors=colour(method), linestyles=style, linewidths=1.2
+            )
+        else:
+            name += " (out of view)"
+        plane.plot([], [], color=colour(method), linestyle=style, label=name)
+    plane.set(title=f"Setup {setup}", xlabel="x1", ylabel="x2")
+    plane.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7, markerscale=2.5)
+    histogram.hist(to_confidence(logits), bins=20, range=(0, 1), color="#E69F00")
+    histogram.set(title="Confidence of the positives", xlabel="r", ylabel="Points")
+    return figure
+
+
+def plot_extremes(title: str, images: NDArray[np.uint8], logits: Floats, brightest: int) -> Figure:
+    import torch
+    from torchvision.utils import make_grid
+
+    order = np.argsort(logits, kind="stable")
+    figure = new_figure(2.3)
+    figure.suptitle(title, fontsize=9)
+    rows = {"Highest": order[::-1][:_IMAGES_IN_A_ROW], "Lowest": order[:_IMAGES_IN_A_ROW]}
+    for axes, (name, chosen) in zip(figure.subplots(2), rows.items(), strict=True):
+        tiles = torch.from_numpy(images[chosen] / brightest).permute(0, 3, 1, 2)
+        strip = make_grid(tiles, nrow=len(chosen), padding=1, pad_value=1).permute(1, 2, 0)
+        axes.imshow(strip.numpy(), extent=(-0.5, len(chosen) - 0.5, 0, 1), interpolation="none")
+        axes.set_xticks(range(len(chosen)), [f"{r:.3f}" for r in to_confidence(logits[chosen])])
+        axes.set(yticks=[], ylabel=name, frame_on=False)
+        axes.tick_params(length=0)
+    return figure

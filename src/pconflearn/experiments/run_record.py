@@ -1,0 +1,51 @@
+"""`run.json`: what a run was, so that it can be repeated."""
+
+import json
+import platform
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.errors import UserError
+from pconflearn.experiments.data.catalog import DATASETS
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning.provenance import package_versions
+from pconflearn.files import write_text
+
+FORMAT_VERSION = 1
+
+
+def describe_run(config: Settings, rows: pd.DataFrame, commit: str) -> Settings:
+    return {
+        "format_version": FORMAT_VERSION,
+        "config": config,
+        "commit": commit,
+        "packages": {"python": platform.python_version(), **package_versions()},
+        "platform": f"{platform.system()} {platform.machine()}",
+        "hardware": sorted(rows["hardware"].unique()),
+        # A download job ends only on contents with these hashes.
+        "data_sha256": {
+            member.name: member.sha256
+            for name in config["experiments"]
+            if name in DATASETS
+            for archive in DATASETS[name].archives
+            for member in archive.members
+        },
+    }
+
+
+def write_record(path: Path, record: Settings) -> None:
+    write_text(path, json.dumps(record, indent=2) + "\n")
+
+
+def read_record(path: Path) -> Settings:
+    try:
+        record: Settings = json.loads(path.read_text(encoding="utf-8"))
+        version = record["format_version"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"cannot read {path} ({error}): name the folder of a finished run"
+        ) from error
+    if version > FORMAT_VERSION:
+        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    return record

@@ -11,9 +11,12 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/confidence.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/aggregate.smk"
+include: "workflow/rules/paper.smk"
 
 
 rule all:
+    """Everything, through to the paper and the HTML report."""
     default_target: True
     input:
-        [path for experiment in EXPERIMENTS for path in trial_jobs.rows(experiment)],
+        final_outputs,

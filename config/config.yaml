@@ -7,10 +7,12 @@ name: demo
 # Any of: synthetic, noise, digits, fashion_mnist, cifar10.
 experiments: [synthetic, noise, digits]
 trials: 20
+# Trials are numbered from this. Runs of different trials can be joined by `pconf promote`.
+first_trial: 0
 # Each job's seed is a hash of this and of what the job is.
 seed: 0
 
-# Where networks are trained: cpu, cuda, or auto (cuda if there is a GPU).
+# Where networks are trained: cpu, cuda, or auto (cuda if there is a GPU; on a cluster, cpu).
 device: auto
 # float32, or tf32 to allow a GPU's reduced-precision multiplies. Each row records which it had.
 precision: float32
@@ -28,6 +30,13 @@ download:
   timeout_seconds: 30
   # Attempts at each URL, where the fault may pass.
   attempts: 3
+
+# With --profile profiles/slurm. null leaves the choice to the cluster.
+slurm:
+  account: null
+  partition: null
+  # For the jobs that train networks, when device is cuda.
+  gpu_partition: null
 
 statistics:
   # The two-sided t-test behind the red entries and the verdicts: paired or welch.
@@ -101,18 +110,19 @@ cifar10:
   tie_break: loss
   autoencoder: {weight_decay: 1e-4, quantile: 0.8}
 
-# Not in the paper: the same chain on scikit-learn's bundled 8x8 digits.
+# Not in the paper: the same chain on scikit-learn's bundled 8x8 digits. Three pairs keep the
+# demo short; any of zero to nine may be listed.
 digits:
   positive: eight
-  negatives: [zero, one, two, three, four, five, six, seven, nine]
+  negatives: [one, three, nine]
   methods: [pconf, weighted, autoencoder, supervised]
   max_trials: null
   trials_per_job: 20
   split: {auxiliary: 45, train: 60, validation: 24}
   auxiliary: {epochs: 20, dropout: 0.5}
   confidence_floor: 0.01
-  epochs: 30
-  batch_size: 20
+  epochs: 100
+  batch_size: 100
   learning_rate: 0.001
   weight_decays: [1e-7, 1e-4, 1e-1]
   tie_break: loss

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from benchmarks import plain_networks
 from pconflearn import risk
 from pconflearn.experiments.selection import rank_epoch
+from pconflearn.logits import to_logit
 from pconflearn.nn import architectures, losses, trainer
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.devices import computing_on
@@ -21,8 +22,8 @@ from pconflearn.nn.stack_training import StackTraining, epoch_rng
 DECAYS = [1e-7, 1e-4, 1e-1]
 SHAPES = {"mlp": (28, 28, 1), "cnn": (32, 32, 3)}
 WEIGHTS = {
-    "pconf": lambda r: risk.pconf_weights(risk.to_logit(r)),
-    "weighted": lambda r: risk.naive_weights(risk.to_logit(r)),
+    "pconf": lambda r: risk.pconf_weights(to_logit(r)),
+    "weighted": lambda r: risk.naive_weights(to_logit(r)),
     "supervised": risk.label_weights,
 }
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pconflearn.risk import Floats, RiskWeights
+from pconflearn.logits import Floats
+from pconflearn.risk import RiskWeights
 
 Singles = NDArray[np.float32]
 

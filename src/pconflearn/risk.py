@@ -1,16 +1,15 @@
 """The objectives, each as a pair of weights on the logistic loss.
 
 Every objective here is a sum over rows of ``positive * l(g) + negative * l(-g)``, with
-``l(z) = log(1 + exp(-z))``. Confidences travel as logits, because a probability near 1
-rounds to exactly 1 and loses its ``(1 - r) / r``.
+``l(z) = log(1 + exp(-z))``.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from pconflearn.logits import Floats, to_confidence
 
 
 class RiskWeights(NamedTuple):
@@ -18,19 +17,6 @@ class RiskWeights(NamedTuple):
 
     positive: Floats
     negative: Floats
-
-
-def to_logit(confidence: ArrayLike) -> Floats:
-    """The log-odds of a probability; infinite at 0 and 1."""
-    probability = np.asarray(confidence, dtype=np.float64)
-    with np.errstate(divide="ignore"):
-        return np.log(probability) - np.log1p(-probability)
-
-
-def to_confidence(logit: ArrayLike) -> Floats:
-    """The inverse of `to_logit`, accurate in both tails."""
-    # Not scipy.special.expit: importing SciPy would double the time of a small job.
-    return np.exp(-np.logaddexp(0.0, -np.asarray(logit, dtype=np.float64)))
 
 
 def pconf_weights(logit: ArrayLike) -> RiskWeights:

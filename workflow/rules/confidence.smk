@@ -1,11 +1,11 @@
-confidence_exact = Stage(trial_jobs.confidence_exact)
-confidence_auxiliary = Stage(trial_jobs.confidence_auxiliary)
+confidence_exact = stage(trial_jobs.confidence_exact)
+confidence_auxiliary = stage(trial_jobs.confidence_auxiliary)
 
 
 rule confidence_exact:
     """The true posterior of each training point, with the task's noise."""
     input:
-        unpack(confidence_exact.inputs),
+        confidence_exact.inputs,
     output:
         f"{ROOT}/{layout.CONFIDENCE}",
     log:
@@ -14,14 +14,14 @@ rule confidence_exact:
         f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/confidence/{{task}}.tsv"
     wildcard_constraints:
         experiment="synthetic|noise",
+    group:
+        confidence_exact.group
     conda:
-        CPU_ENV
+        confidence_exact.environment
     resources:
-        mem_mb=confidence_exact.mem_mb,
-        runtime=confidence_exact.runtime,
+        **confidence_exact.resources,
     params:
-        settings=confidence_exact.settings,
-        command=confidence_exact.command,
+        **confidence_exact.params,
     message:
         "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: computing confidences"
     shell:
@@ -31,7 +31,7 @@ rule confidence_exact:
 rule confidence_auxiliary:
     """Train the auxiliary classifier, and keep its logit for each positive."""
     input:
-        unpack(confidence_auxiliary.inputs),
+        confidence_auxiliary.inputs,
     output:
         f"{ROOT}/{layout.CONFIDENCE}",
     log:
@@ -41,13 +41,11 @@ rule confidence_auxiliary:
     wildcard_constraints:
         experiment="|".join(DATASETS),
     conda:
-        CPU_ENV
+        confidence_auxiliary.environment
     resources:
-        mem_mb=confidence_auxiliary.mem_mb,
-        runtime=confidence_auxiliary.runtime,
+        **confidence_auxiliary.resources,
     params:
-        settings=confidence_auxiliary.settings,
-        command=confidence_auxiliary.command,
+        **confidence_auxiliary.params,
     message:
         "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: training the auxiliary classifier"
     shell:

@@ -1,5 +1,5 @@
 for dataset in DATASETS:
-    download = Stage(trial_jobs.download, experiment=dataset)
+    download = stage(trial_jobs.download, f"download_{dataset}", experiment=dataset)
 
     rule:
         """Fetch and verify a data set, and write each class to its own file."""
@@ -13,39 +13,39 @@ for dataset in DATASETS:
             f"{ROOT}/benchmarks/{dataset}/download.tsv"
         localrule: True
         conda:
-            CPU_ENV
+            download.environment
         resources:
-            mem_mb=download.mem_mb,
-            runtime=download.runtime,
+            **download.resources,
         params:
-            settings=download.settings,
-            command=download.command,
+            **download.params,
         message:
             f"{dataset}: fetching the images"
         shell:
             "{params.command} 2>&1 | tee {log:q}"
 
 
-split_gaussians = Stage(trial_jobs.split_gaussians)
-split_images = Stage(trial_jobs.split_images)
+split_gaussians = stage(trial_jobs.split_gaussians)
+split_images = stage(trial_jobs.split_images)
 
 
 rule split_gaussians:
     """Draw a setup's training and test points."""
     output:
-        expand(f"{ROOT}/{layout.POINTS}", part=["positives", "negatives", "test"], allow_missing=True),
+        expand(
+            f"{ROOT}/{layout.POINTS}", part=["positives", "negatives", "test"], allow_missing=True
+        ),
     log:
         f"{ROOT}/logs/{{experiment}}/trials_{{block}}/split/{{task}}.log",
     benchmark:
         f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/split/{{task}}.tsv"
+    group:
+        split_gaussians.group
     conda:
-        CPU_ENV
+        split_gaussians.environment
     resources:
-        mem_mb=split_gaussians.mem_mb,
-        runtime=split_gaussians.runtime,
+        **split_gaussians.resources,
     params:
-        settings=split_gaussians.settings,
-        command=split_gaussians.command,
+        **split_gaussians.params,
     message:
         "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: drawing points"
     shell:
@@ -55,22 +55,31 @@ rule split_gaussians:
 rule split_images:
     """Choose each class's auxiliary, training and validation images."""
     input:
-        unpack(split_images.inputs),
+        split_images.inputs,
     output:
         f"{ROOT}/{layout.SPLIT}",
     log:
         f"{ROOT}/logs/{{experiment}}/trials_{{block}}/split.log",
     benchmark:
         f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/split.tsv"
+    localrule: True
     conda:
-        CPU_ENV
+        split_images.environment
     resources:
-        mem_mb=split_images.mem_mb,
-        runtime=split_images.runtime,
+        **split_images.resources,
     params:
-        settings=split_images.settings,
-        command=split_images.command,
+        **split_images.params,
     message:
         "{wildcards.experiment}, trials {wildcards.block}: splitting the classes"
     shell:
         "{params.command} > {log:q} 2>&1"
+
+
+rule data:
+    """Only fetch the data sets."""
+    input:
+        [
+            list(trial_jobs.download(name).outputs.values())
+            for name in SETTINGS["experiments"]
+            if name in DATASETS
+        ],

@@ -1,24 +1,24 @@
-evaluate = Stage(trial_jobs.evaluate)
+evaluate = stage(trial_jobs.evaluate)
 
 
 rule evaluate:
     """Score the trained models on the test data."""
     input:
-        unpack(evaluate.inputs),
+        evaluate.inputs,
     output:
         f"{ROOT}/{layout.ROWS}",
     log:
         f"{ROOT}/logs/{{experiment}}/trials_{{block}}/evaluate/{{task}}/{{method}}.log",
     benchmark:
         f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/evaluate/{{task}}/{{method}}.tsv"
+    group:
+        evaluate.group
     conda:
-        CPU_ENV
+        evaluate.environment
     resources:
-        mem_mb=evaluate.mem_mb,
-        runtime=evaluate.runtime,
+        **evaluate.resources,
     params:
-        settings=evaluate.settings,
-        command=evaluate.command,
+        **evaluate.params,
     message:
         "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: testing {wildcards.method}"
     shell:

@@ -1,24 +1,24 @@
-train = Stage(trial_jobs.train)
+train = stage(trial_jobs.train)
 
 
 rule train:
     """Fit one method to one task. Its inputs are only what that method may see."""
     input:
-        unpack(train.inputs),
+        train.inputs,
     output:
         f"{ROOT}/{layout.MODELS}",
     log:
         f"{ROOT}/logs/{{experiment}}/trials_{{block}}/train/{{task}}/{{method}}.log",
     benchmark:
         f"{ROOT}/benchmarks/{{experiment}}/trials_{{block}}/train/{{task}}/{{method}}.tsv"
+    group:
+        train.group
     conda:
-        CPU_ENV
+        train.environment
     resources:
-        mem_mb=train.mem_mb,
-        runtime=train.runtime,
+        **train.resources,
     params:
-        settings=train.settings,
-        command=train.command,
+        **train.params,
     message:
         "{wildcards.experiment}, {wildcards.task}, trials {wildcards.block}: training {wildcards.method}"
     shell:

@@ -13,6 +13,7 @@ properties:
     uniqueItems: true
     items: {enum: [synthetic, noise, digits, fashion_mnist, cifar10]}
   trials: {$ref: "#/$defs/count"}
+  first_trial: {type: integer, minimum: 0}
   seed: {type: integer, minimum: 0}
   device: {enum: [auto, cpu, cuda]}
   precision: {enum: [float32, tf32]}
@@ -26,6 +27,13 @@ properties:
       mirrors_only: {type: boolean}
       timeout_seconds: {$ref: "#/$defs/positive"}
       attempts: {$ref: "#/$defs/count"}
+  slurm:
+    type: object
+    additionalProperties: false
+    properties:
+      account: {$ref: "#/$defs/optional_name"}
+      partition: {$ref: "#/$defs/optional_name"}
+      gpu_partition: {$ref: "#/$defs/optional_name"}
   statistics:
     type: object
     additionalProperties: false
@@ -67,6 +75,7 @@ properties:
 $defs:
   count: {type: integer, minimum: 1}
   cap: {type: [integer, "null"], minimum: 1}
+  optional_name: {type: [string, "null"], minLength: 1}
   positive: {type: number, exclusiveMinimum: 0}
   not_negative: {type: number, minimum: 0}
   fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pconflearn.risk import Floats, to_confidence, to_logit
+from pconflearn.logits import Floats, to_confidence, to_logit
 
 
 @dataclass(frozen=True)

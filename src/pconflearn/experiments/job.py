@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ Settings = dict[str, Any]
 
 @dataclass(frozen=True)
 class Job:
+    # The name of its script, and of its module in `stages`.
+    stage: str
     # What decides the result. A change here reruns the job.
     settings: Settings
     inputs: dict[str, str]
@@ -40,6 +43,8 @@ def main(run: Callable[[Job], None]) -> None:
     """Run the job that is given as JSON on standard input."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("pconflearn").setLevel(logging.INFO)
+    # Imported by name: how a run is guarded is no part of a job's fingerprint.
+    import_module("pconflearn.experiments.running.run_lock").exit_with_run()
     try:
         run(Job(**json.load(sys.stdin)))
     except UserError as error:

@@ -137,9 +137,10 @@ class Departure:
     reduces: bool
 
 
-def departures(experiment: Experiment) -> list[Departure]:
+def departures(experiment: Experiment, one_trial: bool = False) -> list[Departure]:
+    """With `one_trial`, only those that bear on a single trial's result."""
     found = []
-    if experiment.trials < TRIALS:
+    if experiment.trials < TRIALS and not one_trial:
         found.append(Departure(f"trials {experiment.trials} instead of {TRIALS}", reduces=True))
     sections = [(experiment, setting) for setting in SETTINGS[experiment.name]]
     if experiment.name == "noise":
@@ -148,7 +149,7 @@ def departures(experiment: Experiment) -> list[Departure]:
         sections += [(synthetic, setting) for setting in shared]
     for source, setting in sections:
         used = setting.used(source)
-        if differs(setting, used):
+        if differs(setting, used) and not (one_trial and setting.is_coverage):
             text = f"{setting.label} {show(used)} instead of {show(setting.value)}"
             if setting.is_coverage:
                 text = f"{setting.label} {show(used)}, not the protocol's {len(setting.value)}"
@@ -162,12 +163,13 @@ def is_reduced(experiment: Experiment) -> bool:
     return any(departure.reduces for departure in departures(experiment))
 
 
-def scale_note(experiment: Experiment) -> str:
+def scale_note(experiment: Experiment, one_trial: bool = False) -> str:
     """What must be said wherever the experiment's numbers appear; empty for the full protocol."""
-    texts = "; ".join(departure.text for departure in departures(experiment))
-    if not texts:
+    found = departures(experiment, one_trial)
+    if not found:
         return ""
-    return f"{'Reduced run' if is_reduced(experiment) else 'Changed from the protocol'}: {texts}."
+    kind = "Reduced run" if any(d.reduces for d in found) else "Changed from the protocol"
+    return f"{kind}: {'; '.join(departure.text for departure in found)}."
 
 
 def differs(setting: Setting, used: Any) -> bool:

@@ -2,9 +2,8 @@
 
 import json
 import platform
+from collections.abc import Iterable
 from pathlib import Path
-
-import pandas as pd
 
 from pconflearn.errors import UserError
 from pconflearn.experiments.data.catalog import DATASETS
@@ -15,14 +14,14 @@ from pconflearn.files import write_text
 FORMAT_VERSION = 1
 
 
-def describe_run(config: Settings, rows: pd.DataFrame, commit: str) -> Settings:
+def describe_run(config: Settings, hardware: Iterable[str], commit: str) -> Settings:
     return {
         "format_version": FORMAT_VERSION,
         "config": config,
         "commit": commit,
         "packages": {"python": platform.python_version(), **package_versions()},
         "platform": f"{platform.system()} {platform.machine()}",
-        "hardware": sorted(rows["hardware"].unique()),
+        "hardware": sorted(set(hardware)),
         # A download job ends only on contents with these hashes.
         "data_sha256": {
             member.name: member.sha256

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pconflearn.experiments.arrays import load_arrays, load_images
 from pconflearn.experiments.job import Job
-from pconflearn.risk import Floats
+from pconflearn.logits import Floats
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ COLUMNS = {
 
 
 def gather_rows(paths: Iterable[str | Path], experiments: Sequence[Experiment]) -> pd.DataFrame:
-    """The evaluation jobs' rows, less any trials past those asked for."""
+    """The evaluation jobs' rows, less any trials that were not asked for."""
     rows = [row for path in paths for row in json.loads(Path(path).read_text(encoding="utf-8"))]
     return arrange(pd.DataFrame(rows, columns=list(COLUMNS)), experiments)
 
@@ -51,7 +51,7 @@ def arrange(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.DataFra
             for note in [scale_note(experiment)]
             for task in experiment.tasks
             for method in experiment.methods
-            for trial in range(experiment.trials)
+            for trial in experiment.trial_numbers
         ],
         columns=[*KEY, "note"],
     )

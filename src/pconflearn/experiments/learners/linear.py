@@ -9,7 +9,8 @@ from pconflearn.experiments.models import Model
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Sample, Trial
 from pconflearn.linear import descend, initial_coefficients, linear_scores
-from pconflearn.risk import Floats, RiskWeights
+from pconflearn.logits import Floats
+from pconflearn.risk import RiskWeights
 
 SETTINGS = ("epochs", "learning_rate")
 

@@ -11,8 +11,8 @@ from pconflearn.experiments.job import Settings
 from pconflearn.experiments.models import Model
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Trial
+from pconflearn.logits import Floats
 from pconflearn.nn.architectures import autoencoder
-from pconflearn.risk import Floats
 
 NEEDS: set[str] = set()
 KINDS = {"images"}

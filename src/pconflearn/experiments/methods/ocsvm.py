@@ -8,7 +8,7 @@ from pconflearn.experiments.job import Settings
 from pconflearn.experiments.models import Model
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Trial
-from pconflearn.risk import Floats
+from pconflearn.logits import Floats
 
 NEEDS: set[str] = set()
 KINDS = {"gaussians"}

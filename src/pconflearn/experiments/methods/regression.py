@@ -9,7 +9,7 @@ from pconflearn.experiments.models import Model
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Trial
 from pconflearn.linear import linear_scores, with_intercept
-from pconflearn.risk import Floats, to_confidence
+from pconflearn.logits import Floats, to_confidence
 
 NEEDS = {"confidence"}
 KINDS = {"gaussians"}

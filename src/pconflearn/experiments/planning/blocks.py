@@ -9,7 +9,7 @@ def block_trials(block: str) -> list[int]:
     return list(range(first, last + 1))
 
 
-def plan_blocks(trials: int, trials_per_job: int, folder: Path) -> list[str]:
+def plan_blocks(trials: range, trials_per_job: int, folder: Path) -> list[str]:
     """Blocks that cover the trials, starting with those already begun in `folder`.
 
     So neither more trials nor another block size repeats finished work.
@@ -17,10 +17,10 @@ def plan_blocks(trials: int, trials_per_job: int, folder: Path) -> list[str]:
     matches = (re.fullmatch(r"trials_(\d+)-(\d+)", path.name) for path in folder.glob("trials_*"))
     begun = dict(sorted((int(match[1]), int(match[2])) for match in matches if match))
     blocks = []
-    first = 0
-    while first < trials:
+    first = min([trials.start, *(a for a, b in begun.items() if a <= trials.start <= b)])
+    while first < trials.stop:
         later = [start for start in begun if start > first]
-        last = begun.get(first, min(first + trials_per_job, trials, *later) - 1)
+        last = begun.get(first, min(first + trials_per_job, trials.stop, *later) - 1)
         blocks.append(f"{first}-{last}")
         first = last + 1
     return blocks

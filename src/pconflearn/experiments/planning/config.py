@@ -1,6 +1,8 @@
 """Checking a whole config before any job starts."""
 
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -9,16 +11,17 @@ from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.gaussians import SETUPS
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.project import SCALES, SCHEMA
 from pconflearn.experiments.planning.schema import conform, unknown
 from pconflearn.experiments.registry import method_names
 
 EXPERIMENTS = ("synthetic", "noise", *DATASETS)
 
 
-def check_config(merged: Settings, project: Path) -> Settings:
-    """`project` is the folder of the Snakefile. Sections that will not run are checked too."""
-    schema = (project / "workflow/schemas/config.schema.yaml").read_text(encoding="utf-8")
-    config = conform(merged, yaml.safe_load(schema))
+def check_config(*layers: Settings) -> Settings:
+    """The defaults with each layer merged over them. Sections that will not run are checked too."""
+    merged = reduce(_merge, layers, read_yaml(SCALES["demo"]))
+    config = conform(merged, read_yaml(SCHEMA))
     for name in EXPERIMENTS:
         experiment = Experiment(name, config)
         usable = [method for method in method_names() if experiment.method(method).applies]
@@ -28,6 +31,23 @@ def check_config(merged: Settings, project: Path) -> Settings:
         else:
             _require_known(f"{name} setup", experiment.section["setups"], list(SETUPS))
     return config
+
+
+def read_yaml(path: Path) -> Settings:
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"cannot read {path}: {' '.join(str(error).split())}") from error
+    if not isinstance(settings, dict):
+        raise UserError(f"{path} holds no settings: write lines such as 'trials: 5'")
+    return settings
+
+
+def _merge(base: Any, change: Any) -> Any:
+    """As Snakemake does: a mapping is merged, and anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(change, dict)):
+        return change
+    return base | {key: _merge(base.get(key), value) for key, value in change.items()}
 
 
 def _require_known(what: str, names: list[str], known: list[str]) -> None:

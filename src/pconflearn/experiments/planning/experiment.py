@@ -27,6 +27,11 @@ class Experiment:
         return min(trials, self.section["max_trials"] or trials)
 
     @property
+    def trial_numbers(self) -> range:
+        first: int = self.config["first_trial"]
+        return range(first, first + self.trials)
+
+    @property
     def methods(self) -> list[str]:
         return list(self.section["methods"])
 

@@ -5,9 +5,9 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-import pconflearn
+from pconflearn.experiments.planning.project import PACKAGE, SCRIPTS
 
-_SOURCE_ROOT = Path(pconflearn.__file__).parent.parent
+_SOURCE_ROOT = PACKAGE.parent
 _HAS_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -22,6 +22,10 @@ def fingerprint(*roots: str | Path) -> str:
             digests[path], imported = _scan(path)
             pending.extend(imported)
     return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()[:12]
+
+
+def stage_fingerprint(stage: str, *more: str | Path) -> str:
+    return fingerprint(SCRIPTS / f"{stage}.py", *more)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Where a run's working files go, under `results/<name>/`. The braces are Snakemake wildcards."""
+"""Where a run's files go, under `results/<name>/`. The braces are Snakemake wildcards."""
 
 _BLOCK = "work/{experiment}/trials_{block}"
 
@@ -9,5 +9,17 @@ CONFIDENCE = _BLOCK + "/confidence/{task}.npz"
 MODELS = _BLOCK + "/models/{task}/{method}.npz"
 ROWS = _BLOCK + "/rows/{task}/{method}.json"
 
+TRIALS = "trials.csv"
+RECORD = "run.json"
+SUMMARY = "tables/{experiment}.csv"
+TABLE = "tables/{experiment}.tex"
+FIGURE = "figures/{figure}"  # then .pdf or .png
+CLAIMS = "claims.csv"
+TEX = "paper.tex"
+PDF = "paper.pdf"
+HTML = "report.html"
+
+# The run of this name trains nothing: its rows are committed.
+REFERENCE = "reference"
 # Stands for the task where one model serves every pair.
 ALL_PAIRS = "all_pairs"

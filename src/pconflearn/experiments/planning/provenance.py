@@ -2,18 +2,19 @@
 
 import subprocess
 from importlib import metadata
-from pathlib import Path
+
+from pconflearn.experiments.planning.project import PROJECT
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "torchvision", "snakemake")
 
 
-def code_version(project: Path) -> str:
+def code_version() -> str:
     """The checkout's commit, marked if tracked files differ from it; else the package's version."""
-    if (project / ".git").exists():
+    if (PROJECT / ".git").exists():
         command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
         try:
             return subprocess.check_output(
-                command, cwd=project, text=True, stderr=subprocess.DEVNULL
+                command, cwd=PROJECT, text=True, stderr=subprocess.DEVNULL
             ).strip()
         except (OSError, subprocess.CalledProcessError):
             pass

@@ -63,10 +63,10 @@ def _coerce(value: Any, schema: Settings, definitions: Settings) -> Any:
         return [_coerce(item, schema.get("items", {}), definitions) for item in value]
     if value is None or isinstance(value, bool):
         return value
-    if "string" in types:
-        return str(value)
     if {"boolean", "null"} & set(types) and str(value).lower() in _WORD_VALUES:
         return _WORD_VALUES[str(value).lower()]
+    if "string" in types:
+        return str(value)
     if {"integer", "number"} & set(types):
         return _number(value, whole="integer" in types)
     return value

@@ -3,6 +3,7 @@
 Each method is named after its rule and stage, and takes that rule's wildcards.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from pconflearn.experiments.data.catalog import DATASETS
@@ -10,15 +11,13 @@ from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.blocks import block_trials, plan_blocks
 from pconflearn.experiments.planning.experiment import Experiment, parse_gaussian_task
-from pconflearn.experiments.planning.fingerprint import fingerprint
+from pconflearn.experiments.planning.fingerprint import fingerprint, stage_fingerprint
 
 
 class TrialJobs:
-    def __init__(self, config: Settings, root: str, scripts: Path | None, commit: str) -> None:
-        """`scripts` is the folder of the rules' scripts, if the jobs are to run through them."""
+    def __init__(self, config: Settings, root: str, commit: str) -> None:
         self._config = config
         self._root = root
-        self._scripts = scripts
         self._options = {
             "device": config["device"],
             "checkpoint_seconds": config["checkpoint_seconds"],
@@ -27,7 +26,7 @@ class TrialJobs:
 
     def blocks(self, experiment: Experiment) -> list[str]:
         folder = Path(self._path(layout.SPLIT, experiment=experiment.name, block="")).parents[1]
-        return plan_blocks(experiment.trials, experiment.section["trials_per_job"], folder)
+        return plan_blocks(experiment.trial_numbers, experiment.section["trials_per_job"], folder)
 
     def rows(self, experiment: Experiment) -> list[str]:
         """Every file of rows that the experiment needs."""
@@ -37,6 +36,34 @@ class TrialJobs:
             for task in experiment.tasks
             for name in experiment.methods
         ]
+
+    def every_job(self, experiment: Experiment) -> Iterator[Job]:
+        """What the experiment's rows need, each job once and after those that it reads from."""
+        name, images = experiment.name, experiment.kind == "images"
+        confidence = self.confidence_auxiliary if images else self.confidence_exact
+        needs = {need for method in experiment.methods for need in experiment.method(method).needs}
+        if images:
+            yield self.download(name)
+        for block in self.blocks(experiment):
+            jobs = [self.split_images(name, block)] if images else []
+            for task in experiment.tasks:
+                if not images:
+                    jobs.append(self.split_gaussians(name, block, parse_gaussian_task(task)[0]))
+                if "confidence" in needs:
+                    jobs.append(confidence(name, block, task))
+                for method in experiment.methods:
+                    shared = self._model_task(name, task, method)
+                    jobs.append(self.train(name, block, shared, method))
+                    jobs.append(self.evaluate(name, block, task, method))
+            yield from {tuple(job.outputs.values()): job for job in jobs}.values()
+
+    def first_trial_files(self, experiment: Experiment, task: str) -> dict[str, str]:
+        """The data and confidences of the first trial; for the Gaussians, its models too."""
+        name, block = experiment.name, self.blocks(experiment)[0]
+        if experiment.kind == "images":
+            return self._training_data({"confidence"}, name, block, task)
+        models = {f"models_{m}": self._models(name, block, task, m) for m in experiment.methods}
+        return self._training_data({"confidence", "negatives"}, name, block, task) | models
 
     def download(self, experiment: str) -> Job:
         dataset = DATASETS[experiment]
@@ -51,7 +78,9 @@ class TrialJobs:
             for name in dataset.classes
         }
         options = {name: self._config[name] for name in ("data_dir", "mirrors")}
-        return Job(settings, {}, outputs, options | self._config["download"], experiment)
+        return Job(
+            "download", settings, {}, outputs, options | self._config["download"], experiment
+        )
 
     def split_gaussians(self, experiment: str, block: str, task: str) -> Job:
         parts = ("positives", "negatives", "test")
@@ -129,20 +158,21 @@ class TrialJobs:
         task: str = "",
         method: str = "",
     ) -> Job:
-        code = fingerprint(
-            self._scripts / f"{stage}.py"
-            if self._scripts
-            else f"pconflearn.experiments.stages.{stage}",
-            *(self._experiment(experiment).method(method).modules if method else []),
-        )
-        settings = settings | {"code": code}
+        modules = self._experiment(experiment).method(method).modules if method else []
+        settings = settings | {"code": stage_fingerprint(stage, *modules)}
         trials = block_trials(block)
-        return Job(settings, inputs, outputs, self._options, experiment, task, method, trials)
+        return Job(
+            stage, settings, inputs, outputs, self._options, experiment, task, method, trials
+        )
+
+    def _model_task(self, experiment: str, task: str, method: str) -> str:
+        chosen = self._experiment(experiment)
+        # Such a method sees only the positives, which every pair shares.
+        is_shared = chosen.kind == "images" and not chosen.method(method).needs
+        return layout.ALL_PAIRS if is_shared else task
 
     def _models(self, experiment: str, block: str, task: str, method: str) -> str:
-        chosen = self._experiment(experiment)
-        if chosen.kind == "images" and not chosen.method(method).needs:
-            task = layout.ALL_PAIRS  # it sees only the positives, which every pair shares
+        task = self._model_task(experiment, task, method)
         return self._path(
             layout.MODELS, experiment=experiment, block=block, task=task, method=method
         )

@@ -10,14 +10,11 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.gaussians import SETUPS
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.report.closing import NOT_REPRODUCED, NOT_RUN, REPRODUCED
 from pconflearn.experiments.report.labels import decimals_for, label, task_label
 from pconflearn.experiments.report.poster import has_posters_tasks, poster_cells
 from pconflearn.experiments.report.statistics import accuracies, p_value, welch_p_value
 from pconflearn.experiments.trials_table import experiment_rows
-
-REPRODUCED = "reproduced"
-NOT_REPRODUCED = "not reproduced"
-NOT_RUN = "not run at this scale"
 
 # The poster says "near" and "gently" without a number, so these limits are ours. The second is
 # the poster's own largest drop, 4.4, rounded up.

@@ -9,6 +9,7 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
 from pconflearn.experiments.report import claims as verdicts
+from pconflearn.experiments.report.closing import NOT_REPRODUCED, NOT_RUN, VERDICTS, count_verdicts
 from pconflearn.experiments.report.figure_list import Figure, figures_of
 from pconflearn.experiments.report.labels import counted, label, listed
 from pconflearn.experiments.report.poster import AGREEMENT_RULE, beside_poster
@@ -68,20 +69,13 @@ def build_document(
     )
 
 
-def count_verdicts(claims: pd.DataFrame) -> str:
-    counts = claims["verdict"].value_counts()
-    names = (verdicts.REPRODUCED, verdicts.NOT_REPRODUCED, verdicts.NOT_RUN)
-    parts = [f"{counts.get(name, 0)} {name}" for name in names]
-    return f"Of the poster's {len(claims)} claims: {', '.join(parts)}."
-
-
 def _headline(claims: pd.DataFrame, experiments: list[Experiment], rows: pd.DataFrame) -> str:
     sentences = [f"This run covers {listed([label(e.name) for e in experiments])}."]
     if reduced := [label(e.name) for e in experiments if protocol.is_reduced(e)]:
         sentences.append(f"It is reduced from the protocol for {listed(reduced)}.")
     if failed := int(rows["accuracy"].isna().sum()):
         sentences.append(f"{counted(failed, 'model')} diverged.")
-    return " ".join([*sentences, count_verdicts(claims)])
+    return " ".join([*sentences, count_verdicts(claims["verdict"])])
 
 
 def _findings(experiment: Experiment, summary: pd.DataFrame, rows: pd.DataFrame) -> str:
@@ -114,15 +108,14 @@ def _averages(cells: pd.DataFrame, column: str) -> str:
 
 
 def _tally(claims: pd.DataFrame) -> Table:
-    names = (verdicts.REPRODUCED, verdicts.NOT_REPRODUCED, verdicts.NOT_RUN)
     rows = []
     for experiment, own in claims.groupby("experiment", sort=False):
-        counts = [str((own["verdict"] == name).sum()) for name in names]
+        counts = [str((own["verdict"] == name).sum()) for name in VERDICTS]
         indications = own["indication"][own["indication"] != ""]
         agreeing = f"{(indications == 'agrees').sum()} of {len(indications)}"
         row = [label(experiment), *counts, agreeing if len(indications) else ""]
         rows.append([Cell(text) for text in row])
-    header = ["Experiment", *(name.capitalize() for name in names), "Reduced run agrees"]
+    header = ["Experiment", *(name.capitalize() for name in VERDICTS), "Reduced run agrees"]
     return Table("tally", "Verdicts on the poster's claims.", header, [rows])
 
 
@@ -134,12 +127,12 @@ def _claims_table(claims: pd.DataFrame) -> Table:
             verdict = f"reduced run {claim.indication}" if claim.indication else claim.verdict
             task = verdicts.claim_task_label(experiment, claim.task)
             texts = [task, claim.statement, claim.poster, claim.ours, claim.outcome]
-            failed = claim.verdict == verdicts.NOT_REPRODUCED
+            failed = claim.verdict == NOT_REPRODUCED
             rows.append([*map(Cell, texts), Cell(verdict, failed)])
         groups.append(rows)
     caption = (
         "Each claim, with the two mean accuracies behind it, Pconf's first. Where a reduced run "
-        f"agrees or disagrees, the verdict is still: {verdicts.NOT_RUN}."
+        f"agrees or disagrees, the verdict is still: {NOT_RUN}."
     )
     header = ["Task", "Claim", "Poster", "Ours", "We find", "Verdict"]
     return Table("claims", caption, header, groups, word_columns=len(header))

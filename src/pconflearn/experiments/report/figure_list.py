@@ -7,8 +7,6 @@ from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.labels import label
 
 FORMATS = ("pdf", "png")
-# These are drawn from one trial's working files; the others from the tables.
-TRIAL_KINDS = ("boundaries", "extremes")
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,15 @@ class Figure:
     @property
     def name(self) -> str:
         return "_".join(filter(None, [self.kind, self.experiment.name, self.task]))
+
+    @property
+    def is_of_one_trial(self) -> bool:
+        """Such a figure is drawn from working files; the others from the tables."""
+        return self.kind in ("boundaries", "extremes")
+
+    @property
+    def note(self) -> str:
+        return scale_note(self.experiment, self.is_of_one_trial)
 
     @property
     def caption(self) -> str:
@@ -35,7 +42,7 @@ class Figure:
             "extremes": f"{title}: the training positives with the highest and the lowest "
             f"confidence against the class {label(self.task)}, in the first trial.",
         }
-        return f"{captions[self.kind]} {scale_note(self.experiment)}".strip()
+        return f"{captions[self.kind]} {self.note}".strip()
 
 
 def figures_of(experiment: Experiment) -> list[Figure]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pconflearn.experiments.report.canvas import colour, new_figure
 from pconflearn.experiments.report.labels import label
-from pconflearn.risk import Floats, to_confidence
+from pconflearn.logits import Floats, to_confidence
 
 Scorer = Callable[[Floats], NDArray[Any]]
 

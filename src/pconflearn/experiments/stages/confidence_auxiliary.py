@@ -13,10 +13,11 @@ from pconflearn.experiments.networks import (
 )
 from pconflearn.experiments.samples import SplitReader
 from pconflearn.experiments.seeds import derive_seed
+from pconflearn.logits import to_logit
 from pconflearn.nn.architectures import classifier
 from pconflearn.nn.losses import classification
 from pconflearn.nn.problems import Problem
-from pconflearn.risk import label_weights, to_logit
+from pconflearn.risk import label_weights
 
 
 def run(job: Job) -> None:

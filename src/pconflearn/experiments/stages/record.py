@@ -7,5 +7,5 @@ from pconflearn.experiments.trials_table import read_trials
 
 def run(job: Job) -> None:
     rows = read_trials(job.input("trials"))
-    record = describe_run(job.settings["config"], rows, job.options["commit"])
+    record = describe_run(job.settings["config"], rows["hardware"], job.options["commit"])
     write_record(job.output("record"), record)

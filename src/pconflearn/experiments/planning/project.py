@@ -1,0 +1,17 @@
+"""Where the workflow's own files are: in a checkout, or inside the installed package."""
+
+from pathlib import Path
+
+import pconflearn
+
+PACKAGE = Path(pconflearn.__file__).parent
+_BUNDLED = PACKAGE / "_workflow"
+
+PROJECT = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parents[1]
+SCRIPTS = PROJECT / "workflow/scripts"
+TEMPLATES = PROJECT / "workflow/paper"
+SCHEMA = PROJECT / "workflow/schemas/config.schema.yaml"
+SCALES = {
+    scale: PROJECT / f"config/{file}.yaml"
+    for scale, file in (("demo", "config"), ("quick", "quick"), ("paper", "paper"))
+}

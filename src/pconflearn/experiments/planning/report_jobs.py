@@ -1,0 +1,106 @@
+"""The jobs that lead from the trials' rows to the paper. Each method is named after its stage."""
+
+from pathlib import Path
+
+from pconflearn.experiments.job import Job, Settings
+from pconflearn.experiments.planning import layout
+from pconflearn.experiments.planning.experiment import chosen_experiments
+from pconflearn.experiments.planning.fingerprint import stage_fingerprint
+from pconflearn.experiments.planning.project import PACKAGE, TEMPLATES
+from pconflearn.experiments.planning.trial_jobs import TrialJobs
+from pconflearn.experiments.report.figure_list import FORMATS, figures_of
+
+# Settings that say how to run, and have no bearing on what is reported.
+_OPERATIONAL = ("device", "checkpoint_seconds", "mirrors", "data_dir", "download", "slurm")
+_POSTER = PACKAGE / "experiments/report/poster.csv"
+
+
+class ReportJobs:
+    def __init__(self, config: Settings, root: str, commit: str) -> None:
+        self._config = config
+        self._root = root
+        self._commit = commit
+        self._trial_jobs = TrialJobs(config, root, commit)
+        self._experiments = chosen_experiments(config)
+        self.figures = {f.name: f for e in self._experiments for f in figures_of(e)}
+
+    def collect(self) -> Job:
+        rows = [path for e in self._experiments for path in self._trial_jobs.rows(e)]
+        inputs = {f"rows{index}": path for index, path in enumerate(rows)}
+        return self._job("collect", inputs, self._trials())
+
+    def record(self) -> Job:
+        job = self._job("record", self._trials(), {"record": self._path(layout.RECORD)})
+        job.settings["config"] = self._config
+        return job
+
+    def ttest(self, experiment: str) -> Job:
+        return self._job("ttest", self._trials(), self._summary(experiment), experiment)
+
+    def table(self, experiment: str) -> Job:
+        outputs = {"table": self._path(layout.TABLE, experiment=experiment)}
+        templates = (TEMPLATES / "table.tex.j2", TEMPLATES / "row.tex.j2")
+        return self._job("table", self._summary(experiment), outputs, experiment, also=templates)
+
+    def claims(self) -> Job:
+        outputs = {"claims": self._path(layout.CLAIMS)}
+        return self._job("claims", self._trials(), outputs, also=(_POSTER,))
+
+    def figure(self, figure: str) -> Job:
+        chosen = self.figures[figure]
+        experiment = chosen.experiment
+        inputs = self._summary(experiment.name)
+        if chosen.is_of_one_trial:
+            inputs = self._trial_jobs.first_trial_files(experiment, chosen.task)
+        outputs = {name: self._figure(figure, name) for name in FORMATS}
+        job = self._job("figure", inputs, outputs, experiment.name, chosen.task, (_POSTER,))
+        job.settings["kind"] = chosen.kind
+        return job
+
+    def paper(self) -> Job:
+        inputs = self._trials() | self.record().outputs | self.claims().outputs
+        for experiment in self._config["experiments"]:
+            inputs[f"summary_{experiment}"] = self._summary(experiment)["summary"]
+        inputs |= {f"{name}_png": self._figure(name, "png") for name in self.figures}
+        outputs = {"tex": self._path(layout.TEX), "html": self._path(layout.HTML)}
+        return self._job("paper", inputs, outputs, also=(_POSTER, *TEMPLATES.glob("*.j2")))
+
+    def included(self) -> dict[str, str]:
+        """The files that `paper.tex` reads."""
+        tables = {
+            f"table_{name}": self._path(layout.TABLE, experiment=name)
+            for name in self._config["experiments"]
+        }
+        return tables | {name: self._figure(name, "pdf") for name in self.figures}
+
+    def pdf(self) -> Job:
+        inputs = {"tex": self._path(layout.TEX)} | self.included()
+        return self._job("pdf", inputs, {"pdf": self._path(layout.PDF)})
+
+    def _job(
+        self,
+        stage: str,
+        inputs: dict[str, str],
+        outputs: dict[str, str],
+        experiment: str = "",
+        task: str = "",
+        also: tuple[Path, ...] = (),
+    ) -> Job:
+        """`also` has the files besides code that the stage reads from the project."""
+        reported = {key: value for key, value in self._config.items() if key not in _OPERATIONAL}
+        settings = {"config": reported, "code": stage_fingerprint(stage, *also)}
+        options = {"templates": str(TEMPLATES), "commit": self._commit}
+        first = [self._config["first_trial"]]
+        return Job(stage, settings, inputs, outputs, options, experiment, task, trials=first)
+
+    def _trials(self) -> dict[str, str]:
+        return {"trials": self._path(layout.TRIALS)}
+
+    def _summary(self, experiment: str) -> dict[str, str]:
+        return {"summary": self._path(layout.SUMMARY, experiment=experiment)}
+
+    def _figure(self, name: str, file_format: str) -> str:
+        return f"{self._path(layout.FIGURE, figure=name)}.{file_format}"
+
+    def _path(self, template: str, **wildcards: str) -> str:
+        return f"{self._root}/{template.format(**wildcards)}"

@@ -1,0 +1,1 @@
+"""Running the planned jobs: under Snakemake, guarded by a lock, or directly."""

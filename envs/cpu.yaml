@@ -1,4 +1,15 @@
+# For --sdm conda. It lacks torchvision, as conda-forge has none for this PyTorch: all that is lost
+# is torchvision's mirror as a last source of Fashion-MNIST.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13
+  - pytorch=2.14.1=cpu*
+  - jinja2=3.1.6
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
+  - tqdm=4.70.1

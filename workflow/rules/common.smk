@@ -1,6 +1,8 @@
 # Checks the config, takes the run's lock, and connects the rules to the library's planners.
 
 import sys
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 
 from snakemake.cli import parse_args
@@ -31,7 +33,8 @@ def invocation():
     if not workflow.is_main_process:
         return Invocation(is_cluster_job=workflow.remote_exec)
     # The workflow object learns of the executor only after this file has been read.
-    _, args = parse_args(sys.argv[1:])
+    with redirect_stderr(StringIO()):  # it would announce the profile a second time
+        _, args = parse_args(sys.argv[1:])
     shows = any(getattr(args, flag, False) for flag in SHOWING)
     runs = not shows and (args.report_after_run or not args.report) and not args.unlock
     return Invocation(

@@ -1,6 +1,7 @@
 """Where a data set's files may be found, in the order to try."""
 
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -28,9 +29,10 @@ def sources(
     if dataset == "fashion_mnist":
         yield DEBIAN_FASHION_MNIST / file
         yield official_url(dataset, file)
-        from torchvision.datasets import FashionMNIST
+        if find_spec("torchvision"):  # the conda environments have none
+            from torchvision.datasets import FashionMNIST
 
-        yield from (f"{mirror}{file}" for mirror in FashionMNIST.mirrors)
+            yield from (f"{mirror}{file}" for mirror in FashionMNIST.mirrors)
     else:
         yield official_url(dataset, file)
 

@@ -19,6 +19,7 @@ _TORCH_MB = 1200
 _PLAIN_MB = 500
 # Assumed, not measured.
 GPU_SPEEDUP = 20
+_WORTH_A_GPU_SECONDS = 1800
 # A request leaves room for a node this much slower than the measured one.
 _TIME_MARGIN = 4
 _MIN_MINUTES = 2
@@ -80,7 +81,7 @@ def describe_cost(jobs: Iterable[Job], config: Settings) -> str:
     other = sum(cost.seconds for cost in costs)
     networks = sum(cost.network_seconds for cost in costs)
     on_cpu = f"about {_duration(other + networks, 'CPU')}"
-    if not networks:
+    if not networks or (networks < _WORTH_A_GPU_SECONDS and config["device"] != "cuda"):
         return on_cpu
     on_gpu = f"about {_duration(networks / GPU_SPEEDUP, 'GPU')} and {_duration(other, 'CPU')}"
     assumption = f"taking a GPU to be {GPU_SPEEDUP} cores, which is not measured"

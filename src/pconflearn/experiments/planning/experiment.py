@@ -46,6 +46,13 @@ class Experiment:
             ]
         return list(self.section["setups"])
 
+    def only(self, task: str) -> Settings:
+        """The settings that narrow this experiment to one task."""
+        if self.kind == "images":
+            return {"negatives": [task]}
+        setup, level = parse_gaussian_task(task)
+        return {"setups": [setup]} | ({"levels": [level]} if self.name == "noise" else {})
+
     def method(self, name: str) -> Method:
         return Method(name, self.kind)
 

@@ -15,3 +15,6 @@ SCALES = {
     scale: PROJECT / f"config/{file}.yaml"
     for scale, file in (("demo", "config"), ("quick", "quick"), ("paper", "paper"))
 }
+
+# Names a file for a copy of the resolved config, which `pconf cost` and `pconf partial` read.
+CONFIG_COPY_VARIABLE = "PCONF_CONFIG_COPY"

@@ -21,7 +21,7 @@ from pconflearn.experiments.trials_table import experiment_rows
 NEAR_POINTS = 2.0
 GENTLE_POINTS = 5.0
 _POSTER_ALPHA = 0.05
-_NO_FIGURE = "no figure in our copy"
+_NO_FIGURE = "not in our copy"
 
 RULES = (
     f"Near Supervised means at most {NEAR_POINTS:g} points under it, and degrading gently means "

@@ -45,18 +45,15 @@ def plot_boundaries(
 
 
 def plot_extremes(title: str, images: NDArray[np.uint8], logits: Floats, brightest: int) -> Figure:
-    import torch
-    from torchvision.utils import make_grid
-
     order = np.argsort(logits, kind="stable")
     figure = new_figure(2.3)
     figure.suptitle(title, fontsize=9)
     rows = {"Highest": order[::-1][:_IMAGES_IN_A_ROW], "Lowest": order[:_IMAGES_IN_A_ROW]}
     for axes, (name, chosen) in zip(figure.subplots(2), rows.items(), strict=True):
-        tiles = torch.from_numpy(images[chosen] / brightest).permute(0, 3, 1, 2)
-        strip = make_grid(tiles, nrow=len(chosen), padding=1, pad_value=1).permute(1, 2, 0)
-        axes.imshow(strip.numpy(), extent=(-0.5, len(chosen) - 0.5, 0, 1), interpolation="none")
+        for place, image in enumerate(images[chosen] / brightest):
+            extent = (place - 0.47, place + 0.47, 0, 0.94)
+            axes.imshow(image, cmap="gray", vmin=0, vmax=1, extent=extent, interpolation="none")
         axes.set_xticks(range(len(chosen)), [f"{r:.3f}" for r in to_confidence(logits[chosen])])
-        axes.set(yticks=[], ylabel=name, frame_on=False)
+        axes.set(xlim=(-0.5, _IMAGES_IN_A_ROW - 0.5), yticks=[], ylabel=name, frame_on=False)
         axes.tick_params(length=0)
     return figure

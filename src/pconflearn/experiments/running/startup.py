@@ -9,11 +9,9 @@ from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.config import check_config
+from pconflearn.experiments.planning.project import CONFIG_COPY_VARIABLE
 from pconflearn.experiments.run_record import read_record
 from pconflearn.experiments.running import recovery
-
-# Names a file for a copy of the resolved config, which `pconf cost` and `pconf partial` read.
-CONFIG_COPY_VARIABLE = "PCONF_CONFIG_COPY"
 
 
 @dataclass(frozen=True)

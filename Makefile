@@ -1,0 +1,54 @@
+# make [quick|paper] CORES=4 ARGS="--config trials=5"
+PYTHON ?= python3
+CORES ?= all
+ARGS ?=
+# CPU_ONLY=1 on the first run skips PyTorch's CUDA build, which is some 5 GB on Linux.
+CPU_ONLY ?=
+TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+
+BIN := .venv/bin
+READY := .venv/.installed
+PINS := envs/requirements.txt
+SNAKEMAKE = $(BIN)/python -m snakemake --cores $(CORES)
+
+.PHONY: demo quick paper reference test test-slurm lint bench install
+
+demo: $(READY)
+	$(SNAKEMAKE) $(ARGS)
+
+quick: $(READY)
+	$(BIN)/pconf reproduce quick --cores $(CORES) $(ARGS)
+
+paper: $(READY)
+	@$(BIN)/pconf cost paper $(ARGS)
+	$(BIN)/pconf reproduce paper --cores $(CORES) $(ARGS)
+
+# Forced, because a checkout's file times say nothing of what follows from what.
+reference: $(READY)
+	$(SNAKEMAKE) --forceall --config name=reference
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+test-slurm: $(READY)
+	tests/cluster/with_slurm.sh $(BIN)/pytest tests/cluster $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+install: $(READY)
+
+$(READY): $(PINS) pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Error: this needs Python 3.11 or later: run make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(if $(CPU_ONLY),$(BIN)/pip install --index-url $(TORCH_CPU_INDEX) $$(grep '^torch' $(PINS)))
+	$(BIN)/pip install --requirement $(PINS)
+	$(BIN)/pip install --no-deps --editable .
+	touch $@

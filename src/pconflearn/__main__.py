@@ -1,0 +1,5 @@
+import sys
+
+from pconflearn.cli import main
+
+sys.exit(main())

@@ -1,0 +1,126 @@
+"""Adding a finished run's rows to the reference results."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.errors import UserError
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning import layout
+from pconflearn.experiments.planning.config import EXPERIMENTS, check_config
+from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.report.figure_list import FORMATS, figures_of
+from pconflearn.experiments.run_record import read_record, write_record
+from pconflearn.experiments.trials_table import KEY, experiment_rows, read_trials, write_csv
+from pconflearn.files import atomic_path
+
+_COVERAGE = ("setups", "levels", "negatives", "methods")
+# They may name folders of one machine, and decide no result.
+_PRIVATE = ("mirrors", "data_dir", "download", "slurm")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    record: Settings
+    config: Settings
+    rows: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path) -> "Run":
+        record = read_record(folder / layout.RECORD)
+        config = check_config(record["config"])
+        return cls(folder, record, config, read_trials(folder / layout.TRIALS))
+
+
+def promote(source: Path, target: Path, replace: bool) -> list[Experiment]:
+    """Join the source's rows to the target's. With `replace`, drop those of its experiments first.
+
+    Nothing is written unless each cell ends up whole, and made with one set of settings.
+    """
+    if source.resolve() == target.resolve():
+        raise UserError(f"{source} is the reference itself: name the folder of another run")
+    new = Run.read(source)
+    runs, rows = [new], new.rows
+    if (target / layout.RECORD).exists():
+        old = Run.read(target)
+        dropped = old.rows["experiment"].isin(new.config["experiments"] if replace else [])
+        runs = [Run(target, old.record, old.config, old.rows[~dropped]), new]
+        rows = pd.concat([run.rows for run in runs])
+
+    config = _joint_config(runs, rows)
+    experiments = chosen_experiments(config)
+    try:
+        for experiment in experiments:  # before repeats are dropped, or a clash could hide
+            for run in runs:
+                experiment_rows(run.rows, experiment, complete=False)
+    except UserError as error:
+        raise UserError(f"{error}, or add --replace to drop the reference's rows") from error
+    rows = rows.drop_duplicates(KEY, keep="last")
+    rows = pd.concat([experiment_rows(rows, experiment) for experiment in experiments])
+    figures = _first_trial_figures(runs, experiments)
+
+    for name, path in figures.items():
+        if path != target / name:
+            with atomic_path(target / name) as temporary:
+                shutil.copyfile(path, temporary)
+    write_csv(target / layout.TRIALS, rows)
+    write_record(target / layout.RECORD, _joint_record(runs, config, rows))
+    return experiments
+
+
+def _having(runs: list[Run], name: str) -> list[Run]:
+    return [run for run in runs if (run.rows["experiment"] == name).any()]
+
+
+def _joint_config(runs: list[Run], rows: pd.DataFrame) -> Settings:
+    config = {key: value for key, value in runs[-1].config.items() if key not in _PRIVATE}
+    names = [name for name in EXPERIMENTS if _having(runs, name)]
+    for name in names:
+        sections = [run.config[name] for run in _having(runs, name)]
+        coverage = {
+            key: list(dict.fromkeys(entry for section in sections for entry in section[key]))
+            for key in _COVERAGE
+            if key in sections[-1]
+        }
+        numbers = set(rows["trial"][rows["experiment"] == name])
+        if missing := sorted(set(range(max(numbers))) - numbers):
+            raise UserError(
+                f"the reference would lack trial {missing[0]} of {name}: first promote a run "
+                f"with first_trial: {missing[0]}"
+            )
+        config[name] = sections[-1] | coverage | {"max_trials": len(numbers)}
+    trials = max(config[name]["max_trials"] for name in names)
+    whole = {"name": layout.REFERENCE, "experiments": names, "trials": trials, "first_trial": 0}
+    return check_config(config, whole)
+
+
+def _first_trial_figures(runs: list[Run], experiments: list[Experiment]) -> dict[str, Path]:
+    found = {}
+    for experiment in experiments:
+        folders = [r.folder for r in _having(runs, experiment.name) if not r.config["first_trial"]]
+        for figure in filter(lambda figure: figure.is_of_one_trial, figures_of(experiment)):
+            for file_format in FORMATS:
+                name = f"{layout.FIGURE.format(figure=figure.name)}.{file_format}"
+                paths = [folder / name for folder in folders if (folder / name).exists()]
+                if not paths:
+                    raise UserError(f"{runs[-1].folder} has no {name}: finish that run first")
+                found[name] = paths[-1]
+    return found
+
+
+def _joint_record(runs: list[Run], config: Settings, rows: pd.DataFrame) -> Settings:
+    records = [run.record for run in runs if len(run.rows)]
+
+    def versions(package: str) -> str:
+        used = {part for r in records for part in r["packages"].get(package, "").split(" / ")}
+        return " / ".join(sorted(filter(None, used)))
+
+    return records[-1] | {
+        "config": config,
+        "packages": {package: versions(package) for package in records[-1]["packages"]},
+        "hardware": sorted(rows["hardware"].unique()),
+        "data_sha256": {k: v for record in records for k, v in record["data_sha256"].items()},
+    }

@@ -1,0 +1,50 @@
+"""`make bench`: writes results/bench.json. Each figure is a ratio within this one run."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import torch
+
+from benchmarks import training
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning.provenance import code_version, package_versions
+from pconflearn.experiments.runtime import processor_name
+from pconflearn.files import write_text
+from pconflearn.nn.devices import resolve_device
+
+PARTS = ("synthetic", "fashion_mnist", "cifar10")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    parser.add_argument("--output", type=Path, default=Path("results/bench.json"))
+    args = parser.parse_args()
+    device = resolve_device(args.device)
+    report: Settings = {
+        "hardware": {
+            "processor": processor_name(),
+            "vector_instructions": torch.backends.cpu.get_cpu_capability(),
+            "gpu": torch.cuda.get_device_name(device) if device.type == "cuda" else None,
+            "threads": 1,
+            "matmul_peak_gflops": round(training.matmul_peak(device) / 1e9),
+        },
+        "commit": code_version(),
+        "packages": package_versions(),
+    }
+    for name in args.only:
+        print(f"Timing {name}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            result = training.compare(name, device, Path(scratch))
+        print(json.dumps(result), flush=True)
+        for key, value in result.items():
+            report.setdefault(key, {})[name] = value
+    write_text(args.output, json.dumps(report, indent=2) + "\n")
+    print(f"Wrote {args.output}")
+
+
+if __name__ == "__main__":
+    main()

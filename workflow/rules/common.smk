@@ -41,7 +41,7 @@ def invocation():
         writes=runs and not args.dryrun and args.executor != "dryrun",
         is_local=runs and args.executor in (None, "local", "dryrun"),
         unlock=args.unlock,
-        touch=args.touch,
+        touch=args.touch and args.forceall,
     )
 
 
@@ -50,7 +50,7 @@ try:
 except (UserError, OSError) as error:
     sys.exit(f"Error: {error}")
 
-ROOT = f"results/{SETTINGS['name']}"
+ROOT = layout.root_of(SETTINGS["name"])
 IS_REFERENCE = SETTINGS["name"] == layout.REFERENCE
 COMMIT = code_version()
 PYTHON = python_command(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)

@@ -8,9 +8,10 @@ from typing import Any
 from pconflearn.cli.workflow_commands import add_run_options
 from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.project import SCALES
 
-_REFERENCE = Path("results/reference")
+_REFERENCE = Path(layout.root_of(layout.REFERENCE))
 
 
 def add_commands(commands: Any) -> None:
@@ -77,7 +78,7 @@ def trials(args: argparse.Namespace) -> None:
 
     files = [SCALES[args.scale], *args.configfile]
     config = check_config(*map(read_yaml, files), *map(_setting, args.config))
-    folder = Path("results", config["name"])
+    folder = Path(layout.root_of(config["name"]))
     args.directory.mkdir(parents=True, exist_ok=True)
     with chdir(args.directory):
         run_trials(config, folder)

@@ -14,6 +14,7 @@ from typing import Any
 
 from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.project import CONFIG_COPY_VARIABLE, PROJECT, SCALES
 
 _TARGETS = ("all", "data", "tables")
@@ -70,11 +71,14 @@ def reproduce(args: argparse.Namespace) -> None:
 
 def cost(args: argparse.Namespace) -> None:
     from pconflearn.experiments.planning.cost import describe_cost
+    from pconflearn.experiments.planning.report_jobs import ReportJobs
     from pconflearn.experiments.running.progress import pending_jobs
 
     config, current = _survey(args)
+    root = layout.root_of(config["name"])
     with chdir(args.directory):
-        pending = pending_jobs(config, current)
+        wanted = ReportJobs(config, root, commit="").working_files()
+        pending = pending_jobs(config, root, wanted, current)
     for experiment in config["experiments"]:
         own = [job for job in pending if job.experiment == experiment]
         stages = Counter(job.stage for job in own)

@@ -22,7 +22,10 @@ class Scaling(NamedTuple):
     scale: NDArray[np.float32]
 
     def apply(self, images: NDArray[Any], device: torch.device) -> Tensor:
-        offset, scale = (torch.tensor(values, device=device) for values in self)
+        # Repeated along a row, so that the innermost loop is long enough to vectorise.
+        offset, scale = (
+            torch.tensor(np.tile(v, (images.shape[2], 1)), device=device) for v in self
+        )
         return torch.tensor(images, device=device).float().sub_(offset).div_(scale)
 
 

@@ -23,3 +23,7 @@ HTML = "report.html"
 REFERENCE = "reference"
 # Stands for the task where one model serves every pair.
 ALL_PAIRS = "all_pairs"
+
+
+def root_of(name: str) -> str:
+    return f"results/{name}"

@@ -57,6 +57,14 @@ class ReportJobs:
         job.settings["kind"] = chosen.kind
         return job
 
+    def trial_figures(self) -> dict[str, Job]:
+        return {name: self.figure(name) for name, f in self.figures.items() if f.is_of_one_trial}
+
+    def working_files(self) -> list[str]:
+        """All that the report reads of the trials' files."""
+        jobs = [self.collect(), *self.trial_figures().values()]
+        return [path for job in jobs for path in job.inputs.values()]
+
     def paper(self) -> Job:
         inputs = self._trials() | self.record().outputs | self.claims().outputs
         for experiment in self._config["experiments"]:

@@ -38,10 +38,9 @@ class TrialJobs:
         ]
 
     def every_job(self, experiment: Experiment) -> Iterator[Job]:
-        """What the experiment's rows need, each job once and after those that it reads from."""
+        """The experiment's jobs, each once and after those that it reads from."""
         name, images = experiment.name, experiment.kind == "images"
         confidence = self.confidence_auxiliary if images else self.confidence_exact
-        needs = {need for method in experiment.methods for need in experiment.method(method).needs}
         if images:
             yield self.download(name)
         for block in self.blocks(experiment):
@@ -49,8 +48,7 @@ class TrialJobs:
             for task in experiment.tasks:
                 if not images:
                     jobs.append(self.split_gaussians(name, block, parse_gaussian_task(task)[0]))
-                if "confidence" in needs:
-                    jobs.append(confidence(name, block, task))
+                jobs.append(confidence(name, block, task))
                 for method in experiment.methods:
                     shared = self._model_task(name, task, method)
                     jobs.append(self.train(name, block, shared, method))

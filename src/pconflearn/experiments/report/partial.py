@@ -7,6 +7,7 @@ import pandas as pd
 
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.planning.layout import root_of
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.labels import label
@@ -17,7 +18,7 @@ from pconflearn.experiments.trials_table import gather_rows
 
 def tables_so_far(config: Settings, current: Collection[str]) -> str:
     """Only rows in `current` count, so none that a change has made stale."""
-    planner = TrialJobs(config, f"results/{config['name']}", commit="")
+    planner = TrialJobs(config, root_of(config["name"]), commit="")
     tables = []
     for experiment in chosen_experiments(config):
         paths = [p for p in planner.rows(experiment) if p in current and Path(p).exists()]

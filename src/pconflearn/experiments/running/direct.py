@@ -13,10 +13,11 @@ from pconflearn.errors import UserError
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.config import check_config
-from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.planning.provenance import code_version
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
+from pconflearn.experiments.running.progress import pending_jobs
 from pconflearn.experiments.trials_table import gather_rows
 
 logger = logging.getLogger(__name__)
@@ -32,30 +33,28 @@ def run_trials(config: Settings, folder: Path) -> None:
         raise UserError(f"{folder} is taken: move it away, or give this run another name")
     commit = code_version()
     with tempfile.TemporaryDirectory() as scratch:
-        _run_rows(config, scratch, chosen_experiments(config))
         working, kept = (ReportJobs(config, root, commit) for root in (scratch, str(folder)))
+        _make(config, scratch, working.working_files())
         run_job(replace(working.collect(), outputs=kept.collect().outputs))
         run_job(kept.record())
-        for name, figure in working.figures.items():
-            if figure.is_of_one_trial:
-                run_job(replace(working.figure(name), outputs=kept.figure(name).outputs))
+        for name, job in working.trial_figures().items():
+            run_job(replace(job, outputs=kept.figure(name).outputs))
 
 
 def rerun_row(config: Settings, name: str, task: str, method: str, trial: int) -> pd.Series:
     """Make one row again, with the settings of the run whose config this is."""
-    experiment = Experiment(name, config)
-    narrowed = {"methods": [method], **experiment.only(task)}
-    one = check_config(config, {"first_trial": trial, "trials": 1, name: narrowed})
+    narrowed = {"methods": [method], **Experiment(name, config).only(task)}
+    one = {"experiments": [name], "first_trial": trial, "trials": 1, name: narrowed}
+    experiment = Experiment(name, check_config(config, one))
     with tempfile.TemporaryDirectory() as scratch:
-        chosen = [Experiment(name, one)]
-        return gather_rows(_run_rows(one, scratch, chosen), chosen).iloc[0]
+        rows = TrialJobs(experiment.config, scratch, commit="").rows(experiment)
+        _make(experiment.config, scratch, rows)
+        return gather_rows(rows, [experiment]).iloc[0]
 
 
-def _run_rows(config: Settings, root: str, experiments: Iterable[Experiment]) -> list[str]:
-    planner = TrialJobs(config, root, code_version())
-    jobs = [job for experiment in experiments for job in planner.every_job(experiment)]
+def _make(config: Settings, root: str, files: Iterable[str]) -> None:
+    jobs = pending_jobs(config, root, files, current=(), commit=code_version())
     for number, job in enumerate(jobs, start=1):
         words = filter(None, [job.stage, job.experiment, job.task, job.method])
         logger.info("Job %d of %d: %s", number, len(jobs), " ".join(words))
         run_job(job)
-    return [job.outputs["rows"] for job in jobs if job.stage == "evaluate"]

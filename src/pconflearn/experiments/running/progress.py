@@ -1,20 +1,21 @@
-"""How far a run has come, given the files that are up to date."""
+"""Which jobs a run has still to do, given the files that are up to date."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning.experiment import chosen_experiments
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 
 
-def pending_jobs(config: Settings, current: Collection[str]) -> list[Job]:
-    """The jobs that the rows still wait for, in an order in which they can run."""
-    planner = TrialJobs(config, f"results/{config['name']}", commit="")
-    pending: list[Job] = []
-    for experiment in chosen_experiments(config):
-        wanted = set(planner.rows(experiment))
-        for job in reversed(list(planner.every_job(experiment))):
-            if any(path in wanted and path not in current for path in job.outputs.values()):
-                pending.append(job)
-                wanted.update(job.inputs.values())
+def pending_jobs(
+    config: Settings, root: str, wanted: Iterable[str], current: Collection[str], commit: str = ""
+) -> list[Job]:
+    """The jobs up to evaluation that the `wanted` files wait for, in an order that can run."""
+    planner, needed = TrialJobs(config, root, commit), set(wanted)
+    jobs = [job for chosen in chosen_experiments(config) for job in planner.every_job(chosen)]
+    pending = []
+    for job in reversed(jobs):
+        if any(path in needed and path not in current for path in job.outputs.values()):
+            pending.append(job)
+            needed.update(job.inputs.values())
     return pending[::-1]

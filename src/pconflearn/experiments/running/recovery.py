@@ -39,7 +39,8 @@ def take_over(root: Path, trust_results: bool) -> None:
     if (root / "work").exists() and not known.exists() and not trust_results:
         raise UserError(
             f".snakemake has no record of the settings and code behind {root}/work, so its results "
-            "may be stale. If neither has changed, run the same command once with --touch; "
+            "may be stale. If neither has changed, run the same command once with "
+            "--touch --forceall; "
             "otherwise delete that folder, or give this run another name"
         )
     lock.acquire()

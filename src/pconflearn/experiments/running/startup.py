@@ -29,7 +29,7 @@ class Invocation:
 
 def start(merged: Settings, invocation: Invocation) -> Settings:
     config = check_config(merged)
-    root = Path("results", config["name"])
+    root = Path(layout.root_of(config["name"]))
     if config["name"] == layout.REFERENCE:
         config = _reference_config(root)
     if invocation.is_cluster_job and config["device"] == "auto":

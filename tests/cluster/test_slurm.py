@@ -1,0 +1,101 @@
+"""The Slurm profile on a real Slurm. `make test-slurm` starts one and runs these."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.project import Project, accuracy_column, wait_for
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("PCONF_TEST_CLUSTER"), reason="needs the test cluster: make test-slurm"
+)
+
+ON_SLURM = (
+    *("results/tiny/trials.csv", "--profile", "profiles/slurm"),
+    *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
+)
+PARTITIONS = {"partition": "plain", "gpu_partition": "accelerated"}
+ONE_NETWORK = {"experiments": ["digits"], "digits": {"methods": ["supervised"]}}
+
+
+@pytest.fixture
+def project(tmp_path):
+    yield Project(tmp_path / "project")
+    subprocess.run(["scancel", "--me"], check=True)
+
+
+def submissions(project):
+    """Slurm's own record of the project's jobs, oldest first."""
+    listing = subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True)
+    jobs = [
+        dict(w.split("=", 1) for w in line.split() if "=" in w) for line in listing.splitlines()
+    ]
+    own = [job for job in jobs if job.get("WorkDir") == str(project.folder)]
+    return sorted(own, key=lambda job: int(job["JobId"]))
+
+
+def training(project):
+    return [job for job in submissions(project) if job["Comment"].startswith("rule_train")]
+
+
+def test_a_run_through_sbatch_gives_the_local_rows(project, run_directly):
+    small = {"experiments": ["noise", "digits"], "digits": {"methods": ["pconf"]}}
+    project.configure(slurm=PARTITIONS, **small)
+    project.snakemake(*ON_SLURM)
+    assert project.accuracies() == accuracy_column(run_directly(**small))
+    jobs = submissions(project)
+    # The six jobs of the Gaussians as one; the auxiliary classifier; training; evaluation.
+    assert [(j["JobState"], j["Partition"], j["NumCPUs"]) for j in jobs] == [
+        ("COMPLETED", "plain", "1")
+    ] * 4
+    assert not any("gpu" in job["TRES"] or "TresPerJob" in job for job in jobs)
+
+
+def test_a_cancelled_job_is_retried_with_more_and_resumes(project, run_directly):
+    long = ONE_NETWORK | {"trials": 1, "digits": {"methods": ["supervised"], "epochs": 1500}}
+    project.configure(slurm=PARTITIONS, checkpoint_seconds=0.2, **long)
+    run = project.start(*ON_SLURM)
+    wait_for(lambda: list(project.results.rglob("*.checkpoint")))
+    subprocess.run(["scancel", training(project)[0]["JobId"]], check=True)
+    assert run.wait(600) == 0, (project.folder / "started.log").read_text()
+
+    first, second = training(project)
+    assert (first["JobState"], second["JobState"]) == ("CANCELLED", "COMPLETED")
+    assert second["TimeLimit"] > first["TimeLimit"]
+    assert int(second["MinMemoryNode"][:-1]) == 2 * int(first["MinMemoryNode"][:-1])
+    assert "Resuming" in next(project.results.glob("logs/*/*/train/*/*.log")).read_text()
+    assert project.accuracies() == accuracy_column(run_directly(**long))
+
+
+def test_a_gpu_job_goes_to_its_partition_and_runs_once(project):
+    # The cluster's GPUs are stand-ins. So in this copy, a job notes its place and uses the CPU.
+    project.edit(
+        "src/pconflearn/nn/devices.py",
+        "    if torch.cuda.is_available():",
+        """    with open("cuda_runs.txt", "a") as runs:
+        print(name, os.environ["SLURM_JOB_PARTITION"], os.environ["SLURM_NTASKS"], file=runs)
+    return torch.device("cpu")
+    if torch.cuda.is_available():""",
+    )
+    project.configure(slurm=PARTITIONS, device="cuda", **ONE_NETWORK)
+    project.snakemake(*ON_SLURM)
+    assert (project.folder / "cuda_runs.txt").read_text() == "cuda accelerated 1\n"
+    asked = [(job["Partition"], job.get("TresPerJob")) for job in submissions(project)]
+    assert asked == [("accelerated", "gres:gpu:1"), ("plain", None)]
+
+
+def test_a_killed_runs_jobs_must_be_gone_before_the_next_run(project):
+    project.configure(slurm=PARTITIONS, experiments=["noise"])
+    subprocess.run(["scontrol", "update", "PartitionName=plain", "State=DOWN"], check=True)
+    try:
+        run = project.start(*ON_SLURM)
+        (waiting,) = wait_for(lambda: submissions(project))
+        run.kill()
+        run.wait()
+        assert f"scancel {waiting['JobId']}" in project.snakemake(*ON_SLURM, succeeds=False)
+        subprocess.run(["scancel", waiting["JobId"]], check=True)
+    finally:
+        subprocess.run(["scontrol", "update", "PartitionName=plain", "State=UP"], check=True)
+    project.snakemake("results/tiny/trials.csv")
+    assert len(project.accuracies()) == 4

@@ -1,0 +1,37 @@
+import pytest
+
+from pconflearn.experiments.planning.config import check_config
+from pconflearn.experiments.running.direct import run_trials
+from tests.project import TINY, Project
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A tiny run through to the report, in a folder with a space. Tests may only read it."""
+    project = Project(tmp_path_factory.mktemp("run") / "a project")
+    project.output = project.snakemake()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    """A copy of the finished run, to change at will."""
+    return Project(tmp_path / "a copy", finished)
+
+
+@pytest.fixture
+def run_directly(tmp_path):
+    """Runs the tiny config with changes in this process, and gives the folder of its results."""
+
+    def run(name="direct", **changes):
+        run_trials(check_config(TINY, changes), tmp_path / name)
+        return tmp_path / name
+
+    return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "finished" in item.fixturenames:  # so that only one test process makes that run
+            item.add_marker(pytest.mark.xdist_group("finished"))

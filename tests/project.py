@@ -1,0 +1,113 @@
+"""A copy of the project in a scratch folder, for tests that run Snakemake or edit the code."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from pconflearn.experiments.report.tex import has_tex
+
+CHECKOUT = Path(__file__).parents[1]
+_PARTS = ("Snakefile", "config", "envs", "profiles", "workflow", "src")
+
+needs_tex = pytest.mark.skipif(not (has_tex() or os.environ.get("CI")), reason="no TeX")
+
+# Every rule and method, in as few jobs and steps as will do.
+TINY = {
+    "name": "tiny",
+    "trials": 2,
+    "device": "cpu",
+    "download": {"mirrors_only": True},
+    "synthetic": {"setups": ["A"], "epochs": 200},
+    "noise": {"setups": ["A"], "levels": [0.1]},
+    "digits": {"negatives": ["one"], "epochs": 5},
+}
+
+
+class Project:
+    def __init__(self, folder, source=None):
+        """A fresh copy of the checkout, or of the project `source` with its results."""
+        self.folder = folder
+        self.results = folder / "results/tiny"
+        if source:
+            shutil.copytree(source.folder, folder)
+            return
+        folder.mkdir(parents=True)
+        for part in _PARTS:
+            copy = shutil.copy2 if part == "Snakefile" else shutil.copytree
+            copy(CHECKOUT / part, folder / part)
+        self.configure()
+
+    def configure(self, **changes):
+        (self.folder / "tiny.yaml").write_text(yaml.safe_dump(TINY))
+        (self.folder / "changes.yaml").write_text(yaml.safe_dump(changes))
+
+    def command(self, *arguments):
+        files = ["--configfile", "tiny.yaml", "changes.yaml"]
+        cores = [] if {"--cores", "--profile"} & set(arguments) else ["--cores", "2"]
+        return [sys.executable, "-m", "snakemake", *arguments, *cores, *files]
+
+    def snakemake(self, *arguments, succeeds=True):
+        return self.run(self.command(*arguments), succeeds)
+
+    def pconf(self, command, *arguments):
+        files = ["--configfile", "tiny.yaml", "changes.yaml"]
+        return self.run([sys.executable, "-m", "pconflearn", command, *arguments, *files])
+
+    def run(self, command, succeeds=True, **environment):
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(self.folder / "src")} | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=900,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout
+        return done.stdout
+
+    def start(self, *arguments):
+        with (self.folder / "started.log").open("w") as log:
+            return subprocess.Popen(
+                self.command(*arguments),
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def to_rerun(self):
+        """The files that the next run would make, relative to the run's folder."""
+        lines = [line.split("\t") for line in self.snakemake("--summary").splitlines()]
+        return {
+            line[0].removeprefix("results/tiny/") for line in lines if line[-1] == "update pending"
+        }
+
+    def edit(self, path, old, new):
+        file = self.folder / path
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+
+    def accuracies(self):
+        return accuracy_column(self.results)
+
+
+def accuracy_column(results):
+    """As text, so that equal means equal to the byte."""
+    rows = pd.read_csv(results / "trials.csv", dtype=str)
+    return rows.set_index(["experiment", "task", "method", "trial"])["accuracy"].to_dict()
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found

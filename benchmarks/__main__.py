@@ -7,14 +7,14 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import training
+from benchmarks import estimator, training
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.provenance import code_version, package_versions
 from pconflearn.experiments.runtime import processor_name
 from pconflearn.files import write_text
 from pconflearn.nn.devices import resolve_device
 
-PARTS = ("synthetic", "fashion_mnist", "cifar10")
+PARTS = ("synthetic", "fashion_mnist", "cifar10", "estimator")
 
 
 def main() -> None:
@@ -38,7 +38,11 @@ def main() -> None:
     for name in args.only:
         print(f"Timing {name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            result = training.compare(name, device, Path(scratch))
+            result = (
+                estimator.compare()
+                if name == "estimator"
+                else training.compare(name, device, Path(scratch))
+            )
         print(json.dumps(result), flush=True)
         for key, value in result.items():
             report.setdefault(key, {})[name] = value

@@ -1,16 +1,17 @@
 """The `pconf` command. Each command imports its libraries when it runs, so help is instant."""
 
 import argparse
+import io
 import json
 import logging
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from pconflearn.cli import result_commands, workflow_commands
+from pconflearn.cli import result_commands, table_commands, workflow_commands
 from pconflearn.errors import UserError
 
-_PAPER_EXTRA = {"jsonschema", "matplotlib", "snakemake", "torch", "yaml"}
+_PAPER_EXTRA = {"jsonschema", "snakemake", "torch", "yaml"}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=_version())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (workflow_commands, result_commands):
+    for module in (table_commands, workflow_commands, result_commands):
         module.add_commands(commands)
     return parser
 
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.passed_on = rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pconflearn").setLevel(logging.INFO)
     try:
@@ -46,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(args, str(error))
     except OSError as error:
         return _fail(args, f"{error}. Mend that and repeat the command")
+    except MemoryError:
+        return _fail(args, "there is not enough memory: use fewer rows or columns")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130

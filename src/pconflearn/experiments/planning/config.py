@@ -12,8 +12,9 @@ from pconflearn.experiments.gaussians import SETUPS
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.planning.project import SCALES, SCHEMA
-from pconflearn.experiments.planning.schema import conform, unknown
+from pconflearn.experiments.planning.schema import conform
 from pconflearn.experiments.registry import method_names
+from pconflearn.wording import unknown
 
 EXPERIMENTS = ("synthetic", "noise", *DATASETS)
 

@@ -1,14 +1,14 @@
 """Checking settings against the JSON schema, with each fault put in one plain line."""
 
-import difflib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
 from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
+from pconflearn.wording import unknown
 
 _TYPE_WORDS = {
     "integer": "a whole number",
@@ -33,14 +33,6 @@ def conform(settings: Settings, schema: Settings) -> Settings:
     for error in Draft202012Validator(schema).iter_errors(typed):
         raise UserError(_explain(error))
     return typed
-
-
-def unknown(what: str, value: object, known: Iterable[str]) -> str:
-    known = list(known)
-    close = difflib.get_close_matches(str(value).strip().lower(), [k.lower() for k in known], n=1)
-    guesses = [name for name in known if name.lower() in close]
-    way_out = f"did you mean {guesses[0]}?" if guesses else f"use one of {', '.join(known)}"
-    return f"unknown {what} {value!r}: {way_out}"
 
 
 def _types(schema: Settings) -> list[str]:

@@ -1,10 +1,9 @@
-"""What all figures share: colours, size, the note on a reduced run, and saving."""
+"""What the paper's figures share: colours, the note on a reduced run, and saving."""
 
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
-import matplotlib
 from matplotlib.figure import Figure
 
 from pconflearn.files import atomic_path
@@ -18,26 +17,10 @@ _COLOURS = {
     "autoencoder": "#CC79A7",
     "supervised": "#000000",
 }
-_WIDTH_INCHES = 6.6
 
 
 def colour(method: str) -> str:
     return _COLOURS.get(method, "#E69F00")
-
-
-def new_figure(height_inches: float) -> Figure:
-    matplotlib.rcParams.update(
-        {
-            "font.size": 8,
-            "axes.titlesize": 9,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "legend.frameon": False,
-            "text.parse_math": False,
-            "pdf.fonttype": 42,
-        }
-    )
-    return Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
 
 
 def save_figure(figure: Figure, note: str, paths: Mapping[str, str]) -> None:

@@ -11,9 +11,10 @@ from pconflearn.experiments.planning.experiment import Experiment, chosen_experi
 from pconflearn.experiments.report import claims as verdicts
 from pconflearn.experiments.report.closing import NOT_REPRODUCED, NOT_RUN, VERDICTS, count_verdicts
 from pconflearn.experiments.report.figure_list import Figure, figures_of
-from pconflearn.experiments.report.labels import counted, label, listed
+from pconflearn.experiments.report.labels import label
 from pconflearn.experiments.report.poster import AGREEMENT_RULE, beside_poster
 from pconflearn.experiments.report.tables import Cell, Table, accuracy_table, describe_test
+from pconflearn.wording import counted, listed
 
 _CREDITS = {
     "fashion_mnist": "Fashion-MNIST is by Xiao, Rasul and Vollgraf.",

@@ -38,11 +38,3 @@ def plus_minus(mean: float, sd: float, decimals: int) -> str:
 def decimals_for(experiment: str) -> int:
     """As on the poster."""
     return 1 if experiment in ("synthetic", "noise") else 2
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pconflearn.experiments.planning.experiment import Experiment, parse_gaussian_task
-from pconflearn.experiments.report.canvas import colour, new_figure
+from pconflearn.experiments.report.canvas import colour
 from pconflearn.experiments.report.labels import label, task_label
 from pconflearn.experiments.report.poster import CREDIT, beside_poster
+from pconflearn.plotting import new_figure
 
 
 def plot_noise(experiment: Experiment, summary: pd.DataFrame) -> Figure:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from pconflearn.experiments.planning.experiment import Experiment, parse_gaussian_task
 from pconflearn.experiments.protocol import scale_note
-from pconflearn.experiments.report.labels import counted, decimals_for, label, listed, plus_minus
+from pconflearn.experiments.report.labels import decimals_for, label, plus_minus
 from pconflearn.experiments.report.statistics import NOT_COMPETING
+from pconflearn.wording import counted, listed
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from pconflearn.experiments.report.canvas import colour, new_figure
+from pconflearn.experiments.report.canvas import colour
 from pconflearn.experiments.report.labels import label
 from pconflearn.logits import Floats, to_confidence
+from pconflearn.plotting import new_figure
 
 Scorer = Callable[[Floats], NDArray[Any]]
 

@@ -1,0 +1,52 @@
+"""The linear estimator beside scikit-learn's LogisticRegression, on as many labelled rows."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from pconflearn import PconfClassifier
+from pconflearn.experiments.job import Settings
+from pconflearn.logits import to_confidence
+
+_ROWS, _FEATURES = 1_000_000, 50
+
+
+def compare() -> Settings:
+    """Two Gaussians with one covariance and means two apart: the easiest case for both sides."""
+    rng = np.random.default_rng(0)
+    shift = np.full(_FEATURES, 2 / np.sqrt(_FEATURES))
+    positives = rng.standard_normal((_ROWS, _FEATURES)) + shift / 2
+    confidence = to_confidence(positives @ shift)
+    labels = np.arange(_ROWS) % 2
+    labelled = positives - np.outer(1 - labels, shift)
+
+    def fit(rows: int = _ROWS) -> None:
+        PconfClassifier(C=1).fit(positives[:rows], confidence[:rows])
+
+    with threadpool_limits(1):
+        ours, theirs, tenth = _quickest(
+            fit, lambda: LogisticRegression(C=1).fit(labelled, labels), lambda: fit(_ROWS // 10)
+        )
+        tracemalloc.start()
+        fit()
+        _, extra_bytes = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    return {
+        "seconds": {"ours": round(ours, 3), "logistic_regression": round(theirs, 3)},
+        "time_over_logistic_regression": round(ours / theirs, 2),
+        "time_over_a_tenth_of_the_rows": round(ours / tenth, 1),
+        "memory_over_data": round(1 + extra_bytes / positives.nbytes, 2),
+    }
+
+
+def _quickest(*works: Callable[[], object]) -> list[float]:
+    times = np.empty((3, len(works)))
+    for repeat, place in np.ndindex(times.shape):
+        started = time.perf_counter()
+        works[place]()
+        times[repeat, place] = time.perf_counter() - started
+    return [float(seconds) for seconds in times.min(axis=0)]

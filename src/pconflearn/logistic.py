@@ -1,0 +1,154 @@
+"""A regularised linear model for any of the objectives in `risk`, on dense or sparse features.
+
+The penalty is on the coefficients of standardised features, so their units do not matter. The
+features are never standardised in memory: a large or sparse matrix is used as it is.
+"""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize, sparse, special
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+from pconflearn.logits import Floats
+from pconflearn.risk import RiskWeights, logistic_risk
+
+# A float64 array, or a CSR matrix of them.
+Features = Any
+
+STRENGTHS = tuple(10.0**power for power in range(-4, 4))
+# A sample this large gives a good start, a good curvature and a good choice of strength.
+_SAMPLE_ROWS = 30_000
+_MAX_WHITENED_FEATURES = 300
+_CELLS_PER_CHUNK = 50_000
+
+
+class Linear(NamedTuple):
+    slopes: Floats
+    intercept: float
+
+    def scores(self, features: Features) -> Floats:
+        return np.asarray(features @ self.slopes + self.intercept)
+
+
+def take(weights: RiskWeights, rows: Any) -> RiskWeights:
+    return RiskWeights(weights.positive[rows], weights.negative[rows])
+
+
+def fit_linear(features: Features, weights: RiskWeights, inverse_strength: float) -> Linear:
+    """Minimise the summed loss plus |standardised slopes|^2 / (2 * inverse_strength)."""
+    problem = _Problem(features, weights)
+    return problem.to_linear(problem.solve(inverse_strength))
+
+
+def choose_strength(features: Features, weights: RiskWeights, splitter: Any) -> float:
+    """The entry of `STRENGTHS` with the lowest held-out value of the objective itself."""
+    rows = _sample(features)
+    features, weights = features[rows], take(weights, rows)
+    totals = np.zeros(len(STRENGTHS))
+    for train, test in splitter.split(features):
+        held_out = features[test]
+        for index, model in enumerate(_path(features[train], take(weights, train), STRENGTHS)):
+            totals[index] += len(test) * logistic_risk(model.scores(held_out), take(weights, test))
+    return STRENGTHS[int(np.argmin(totals))]
+
+
+def _path(features: Features, weights: RiskWeights, strengths: Sequence[float]) -> list[Linear]:
+    problem, point, models = _Problem(features, weights), None, []
+    with warnings.catch_warnings():  # a candidate that is far from settled will just not win
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for strength in strengths:
+            point = problem.solve(strength, point)
+            models.append(problem.to_linear(point))
+    return models
+
+
+def _sample(features: Features) -> Any:
+    rows = features.shape[0]
+    if rows <= _SAMPLE_ROWS:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False))
+
+
+def _standardisation(features: Features) -> tuple[Floats, Floats]:
+    """Each feature's mean, and one over its deviation: 0 for a constant, which drops it."""
+    if sparse.issparse(features):
+        means, variances = mean_variance_axis(features, axis=0)
+    else:
+        rows, width = features.shape
+        step = max(1, _CELLS_PER_CHUNK // width)
+        sums, squares = np.zeros(width), np.zeros(width)
+        for first in range(0, rows, step):
+            # Less the first row, or a large offset would swamp the variance.
+            shifted = features[first : first + step] - features[0]
+            sums += np.ones(len(shifted)) @ shifted
+            squares += np.einsum("ij,ij->j", shifted, shifted)
+        means, variances = features[0] + sums / rows, squares / rows - (sums / rows) ** 2
+    deviations = np.sqrt(np.maximum(variances, 0))
+    varies = deviations > 1e-13 * np.abs(means)
+    return means, np.divide(1, deviations, out=np.zeros_like(means), where=varies)
+
+
+class _Problem:
+    """A point is the slopes of the standardised features, then their intercept."""
+
+    def __init__(
+        self,
+        features: Features,
+        weights: RiskWeights,
+        standardisation: tuple[Floats, Floats] | None = None,
+    ) -> None:
+        self._features, self._weights = features, weights
+        self._totals = weights.positive + weights.negative
+        self._means, self._gains = standardisation or _standardisation(features)
+
+    def to_linear(self, point: Floats) -> Linear:
+        slopes = point[:-1] * self._gains
+        return Linear(slopes, float(point[-1] - slopes @ self._means))
+
+    def solve(self, inverse_strength: float, start: Floats | None = None) -> Floats:
+        rows, width = self._features.shape
+        penalty = np.append(np.full(width, 1 / (inverse_strength * rows)), 0)
+        sample, tolerance = self, 1e-6
+        if rows > _SAMPLE_ROWS:
+            chosen = _sample(self._features)
+            shared = (self._means, self._gains)
+            sample = _Problem(self._features[chosen], take(self._weights, chosen), shared)
+            start = sample.solve(inverse_strength * rows / _SAMPLE_ROWS, start)
+            tolerance = 1e-4  # scikit-learn's, and far under the sampling error
+        if start is None:
+            odds = (self._weights.positive.sum() + 1e-9) / (self._weights.negative.sum() + 1e-9)
+            start = np.append(np.zeros(width), np.log(odds))
+        basis = sample._whitening(start, penalty)
+
+        def objective(step: Floats) -> tuple[float, Floats]:
+            point = start + basis @ step
+            risk, gradient = self._risk(point)
+            return risk + penalty @ point**2 / 2, basis.T @ (gradient + penalty * point)
+
+        options = {"maxiter": 1000, "gtol": tolerance, "ftol": 1e-13}
+        origin = np.zeros_like(start)
+        found = optimize.minimize(objective, origin, jac=True, method="L-BFGS-B", options=options)
+        if found.nit >= options["maxiter"]:
+            warnings.warn("the fit did not settle: try a lower C", ConvergenceWarning, stacklevel=2)
+        return np.asarray(start + basis @ found.x)
+
+    def _risk(self, point: Floats) -> tuple[float, Floats]:
+        scores = self.to_linear(point).scores(self._features)
+        by_row = (self._totals * special.expit(scores) - self._weights.positive) / len(scores)
+        of_intercept = by_row.sum()
+        of_slopes = (by_row @ self._features - of_intercept * self._means) * self._gains
+        return float(logistic_risk(scores, self._weights)), np.append(of_slopes, of_intercept)
+
+    def _whitening(self, point: Floats, penalty: Floats) -> Any:
+        """A basis in which the objective is round near `point`, so that few steps are needed."""
+        if sparse.issparse(self._features) or len(point) > _MAX_WHITENED_FEATURES:
+            return sparse.identity(len(point), format="csr")
+        chance = special.expit(self.to_linear(point).scores(self._features))
+        roots = np.sqrt(self._totals * chance * (1 - chance) / len(chance))[:, None]
+        design = np.hstack([(self._features - self._means) * self._gains * roots, roots])
+        curvatures, axes = linalg.eigh(design.T @ design + np.diag(penalty))
+        return axes / np.sqrt(np.maximum(curvatures, 1e-6))

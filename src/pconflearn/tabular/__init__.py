@@ -1,0 +1,1 @@
+"""People's tables in; models, predictions and reports out."""

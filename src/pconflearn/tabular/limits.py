@@ -1,0 +1,20 @@
+"""How large an input may be. Fitting holds the table in memory; predicting streams any length."""
+
+from pconflearn.errors import UserError
+
+ROWS = 20_000_000
+COLUMNS = 2_000
+CELLS = 250_000_000
+# In one column.
+CATEGORIES = 10_000
+UNPACKED_XLSX_BYTES = 1 << 30
+
+
+def require(what: str, found: int, limit: int, way_out: str) -> None:
+    if found > limit:
+        raise UserError(f"too many {what}: {found:,}, where the limit is {limit:,}. {way_out}")
+
+
+def require_fits_in_memory(rows: int, columns: int) -> None:
+    require("rows", rows, ROWS, "Use a random sample of them")
+    require("cells", rows * columns, CELLS, "Use a random sample of the rows, or fewer columns")

@@ -1,0 +1,30 @@
+"""A progress bar that appears only once the work turns out to be long."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+_DELAY_SECONDS = 3
+
+
+def progress(what: str, total: int, unit: str) -> Any:
+    scaled = unit == "rows"
+    return tqdm(
+        desc=what,
+        total=total or None,
+        unit=f" {unit}",
+        unit_scale=scaled,
+        delay=_DELAY_SECONDS,
+        mininterval=1,
+        leave=False,
+    )
+
+
+def with_progress(what: str, chunks: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
+    with progress(what, rows, "rows") as bar:
+        for chunk in chunks:
+            if len(chunk):
+                yield chunk
+            bar.update(len(chunk))

@@ -1,0 +1,93 @@
+"""Cells as text from xlsx and Parquet, written so that each can be read in only one way."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pconflearn.errors import UserError
+from pconflearn.tabular import limits
+
+# 1.234 could be a thousand and more; 1.2340 cannot.
+_THREE_DECIMALS = r"^(-?[1-9]\d{0,2}\.\d{3})$"
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """A damaged file can make its parser raise nearly anything."""
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:
+        fault = " ".join(str(error).split())[:200]
+        raise UserError(
+            f"{path} is damaged, or is not {kind} ({fault}): save it again, or as CSV"
+        ) from error
+
+
+class Workbook:
+    def __init__(self, path: Path) -> None:
+        import openpyxl
+
+        self._path = path
+        with reading(path, "an xlsx workbook"), zipfile.ZipFile(path) as archive:
+            # zipfile never gives more of a member than its stated size.
+            size = sum(member.file_size for member in archive.infolist())
+            limits.require("bytes unpacked", size, limits.UNPACKED_XLSX_BYTES, "Save it as CSV")
+            # From an open file, as openpyxl judges a path by its ending.
+            self._file = path.open("rb")
+            with warnings.catch_warnings(action="ignore"):  # about styles, which are not needed
+                self._book = openpyxl.load_workbook(self._file, read_only=True, data_only=True)
+        sheets = sorted(self._book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+        self.sheets: list[str] = [sheet.title for sheet in sheets]
+
+    def rows(self, name: str) -> Iterator[list[str]]:
+        sheet = self._book[name]
+        sheet.reset_dimensions()  # some programs state them wrongly
+        with reading(self._path, "an xlsx workbook"):
+            for cells in sheet.iter_rows():
+                yield [_cell_text(cell) for cell in cells]
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if float(value).is_integer() and abs(value) < 1e18:
+            padded = re.fullmatch("0+", cell.number_format or "")  # shown as 00042
+            return str(int(value)).zfill(len(padded[0]) if padded else 0)
+        return re.sub(_THREE_DECIMALS, r"\g<1>0", repr(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)
+
+
+def arrow_text(column: Any) -> Any:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_nested(column.type):
+        return pa.array(["" if value is None else str(value) for value in column.to_pylist()])
+    is_float = pa.types.is_floating(column.type)
+    text = column.cast(pa.string())
+    if is_float:
+        # IDs become floats in a column with a gap, and must not turn into 1e+10.
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 1e18))
+        digits = pc.if_else(whole, column, None).cast(pa.int64(), safe=False).cast(pa.string())
+        text = pc.if_else(pc.is_nan(column), "", pc.coalesce(digits, text))
+    if is_float or pa.types.is_decimal(column.type):
+        text = pc.replace_substring_regex(text, _THREE_DECIMALS, r"\10")
+    return text.fill_null("")

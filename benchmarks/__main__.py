@@ -7,14 +7,15 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import estimator, training
+from benchmarks import estimator, scale, training
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.provenance import code_version, package_versions
 from pconflearn.experiments.runtime import processor_name
 from pconflearn.files import write_text
 from pconflearn.nn.devices import resolve_device
 
-PARTS = ("synthetic", "fashion_mnist", "cifar10", "estimator")
+_TRAINING = ("synthetic", "fashion_mnist", "cifar10")
+PARTS = (*_TRAINING, "estimator", "scale")
 
 
 def main() -> None:
@@ -38,14 +39,14 @@ def main() -> None:
     for name in args.only:
         print(f"Timing {name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            result = (
-                estimator.compare()
-                if name == "estimator"
-                else training.compare(name, device, Path(scratch))
-            )
+            if name in _TRAINING:
+                result = training.compare(name, device, Path(scratch))
+                for key, value in result.items():
+                    report.setdefault(key, {})[name] = value
+            else:
+                result = scale.compare(Path(scratch)) if name == "scale" else estimator.compare()
+                report[name] = result
         print(json.dumps(result), flush=True)
-        for key, value in result.items():
-            report.setdefault(key, {})[name] = value
     write_text(args.output, json.dumps(report, indent=2) + "\n")
     print(f"Wrote {args.output}")
 

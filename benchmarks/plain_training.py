@@ -20,7 +20,7 @@ def descend(method: str, points: Tensor, targets: Tensor, model: nn.Linear, step
     optimiser = torch.optim.SGD(model.parameters(), lr=0.001)
     for _ in range(steps):
         optimiser.zero_grad()
-        row_losses(method, model(points)[:, 0], targets).sum().backward()  # type: ignore[no-untyped-call]
+        row_losses(method, model(points)[:, 0], targets).sum().backward()
         optimiser.step()
 
 
@@ -104,7 +104,7 @@ def _epoch(
 ) -> None:
     for batch in loader:
         optimiser.zero_grad()
-        loss(*batch).backward()  # type: ignore[no-untyped-call]
+        loss(*batch).backward()
         optimiser.step()
 
 

@@ -38,7 +38,7 @@ def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, int, int]:
     started = time.perf_counter()
     work(*arguments)
     gpu_bytes = 0
-    if torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
+    if torch.cuda.is_initialized():
         torch.cuda.synchronize()
         gpu_bytes = torch.cuda.max_memory_allocated()
     seconds = time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""One trial's training, by the workflow's own jobs and by the plain baseline, turn and turn about."""
+"""One trial's training, by the workflow's own jobs and by the plain baseline, in turns."""
 
 import time
 from pathlib import Path
@@ -49,7 +49,7 @@ def compare(name: str, device: torch.device, scratch: Path) -> Settings:
         ours.close()
         plain.close()
     seconds = ours.seconds / trials
-    result = {
+    result: Settings = {
         "speedup": round(plain.seconds / seconds, 2),
         "seconds": {"ours": round(seconds, 4), "plain": round(plain.seconds, 2)},
         "peak_memory_mb": {"ours": ours.peak_megabytes, "plain": plain.peak_megabytes},
@@ -137,8 +137,9 @@ def matmul_peak(device: torch.device) -> float:
     size = 8192 if device.type == "cuda" else 1024
     square, times = torch.rand(1, size, size, device=device), []
     with computing_on(device.type):
-        for routine in [torch.bmm, multiply] * 10:
+        for repeat in range(20):
             started = time.perf_counter()
-            routine(square, square)[0, 0, 0].item()
+            product = multiply(square, square) if repeat % 2 else torch.bmm(square, square)
+            product[0, 0, 0].item()
             times.append(time.perf_counter() - started)
     return 2 * size**3 / min(times)

@@ -92,7 +92,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, confidence: ArrayLike) -> Self:
-        """Every row of `X` is a positive; `confidence` is p(positive | row), matched by position."""
+        """Each row of `X` is a positive; `confidence` is p(positive | row), in the same order."""
         self._check_settings()
         X = self._features(X, reset=True)
         given = _confidences(X, confidence)
@@ -144,10 +144,13 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[np.int64]:
         return (self.decision_function(X) > 0).astype(np.int64)
 
-    def score(self, X: Any, confidence: ArrayLike) -> float:
+    def score(self, X: Any, confidence: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy over both classes, estimated from positives and their confidences alone."""
         scores = self.decision_function(X)
         weights = corrected_weights(_confidences(scores, confidence), self.floor, self.exponent_)
+        if sample_weight is not None:
+            factors = column_or_1d(sample_weight)
+            weights = RiskWeights(factors * weights.positive, factors * weights.negative)
         return 1 - implied_share(weights) * float(zero_one_risk(scores, weights))
 
     def _fit_model(self, X: Any, weights: RiskWeights) -> Any:

@@ -40,9 +40,10 @@ def logistic_risk(scores: ArrayLike, weights: RiskWeights) -> Floats:
     """The mean weighted logistic loss along the last axis."""
     g = np.asarray(scores, dtype=np.float64)
     losses = weights.positive * np.logaddexp(0.0, -g) + weights.negative * np.logaddexp(0.0, g)
-    return np.mean(losses, axis=-1)
+    return np.asarray(losses.mean(axis=-1))
 
 
 def zero_one_risk(scores: ArrayLike, weights: RiskWeights) -> Floats:
     """The mean weighted error along the last axis. A score above 0 means positive."""
-    return np.mean(np.where(np.asarray(scores) > 0, weights.negative, weights.positive), axis=-1)
+    errors = np.where(np.asarray(scores) > 0, weights.negative, weights.positive)
+    return np.asarray(errors.mean(axis=-1))

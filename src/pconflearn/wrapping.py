@@ -29,7 +29,7 @@ _TINIEST_PROBABILITY = 1e-15
 
 
 class TwinKFold(BaseCrossValidator):  # type: ignore[misc]
-    """Folds that keep equal rows together. It needs no groups passed, so it works at any depth."""
+    """Folds that keep twins together. It needs no groups passed, so it works at any depth."""
 
     def __init__(self, n_splits: int = 5) -> None:
         self.n_splits = n_splits
@@ -37,17 +37,24 @@ class TwinKFold(BaseCrossValidator):  # type: ignore[misc]
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.n_splits
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
+    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         folds = GroupKFold(self.n_splits, shuffle=True, random_state=0)
-        yield from folds.split(X, groups=row_groups(X))
+        yield from folds.split(X, groups=twin_groups(X, y))
 
 
-def row_groups(X: Any) -> NDArray[np.intp]:
-    """The same number for equal rows, counted in order of appearance."""
+def twin_groups(X: Any, y: Any) -> NDArray[np.intp]:
+    """Among rows with equal features, the nth positive and the nth negative get one number.
+
+    Equal positives are interchangeable, so that parts no twins. One group for all equal rows
+    would do too, but with few distinct rows it would hide whole categories from training.
+    """
     if sparse.issparse(X):
         X = X.tocsr() @ np.random.default_rng(0).random((X.shape[1], 2))
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
-    return np.asarray(pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0])
+    hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy()
+    rows = pd.DataFrame({"features": hashes, "label": np.asarray(y)})
+    rows["nth"] = rows.groupby(["features", "label"]).cumcount()
+    return np.asarray(rows.groupby(["features", "nth"], sort=False).ngroup())
 
 
 def fit_wrapped(estimator: Any, X: Any, weights: RiskWeights) -> Any:

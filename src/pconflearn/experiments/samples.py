@@ -52,7 +52,7 @@ class SplitReader:
     """
 
     def __init__(self, job: Job) -> None:
-        sides = [side for side in ("positives", "negatives") if side in job.inputs]
+        sides: list[str] = [side for side in ("positives", "negatives") if side in job.inputs]
         self._images = {}
         if "split" in job.inputs:
             self._images = {side: load_images(job.input(side)) for side in sides}

@@ -36,7 +36,7 @@ class StepGraph:
 
     def _warm_up(self, step: Step, rows: Tensor) -> None:
         """Capture needs earlier runs on a side stream. These are real steps, not extra ones."""
-        stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        stream = torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
             step(rows)

@@ -8,7 +8,8 @@ _TIME = r"(?:,?[ T]\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:\d{4}|\d{2})"
 _YEAR_FIRST = rf"\d{{4}}(?:[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}|-\d{{2}})"
-_NAMED = rf"(?:[a-z]{{3,9}}, )?(?:{_DAY}\.?[- ]{_MONTH}[- ]{_YEAR}|{_MONTH} (?:{_DAY},? )?\d{{4}}){_TIME}"
+_NAMED_DATE = rf"{_DAY}\.?[- ]{_MONTH}[- ]{_YEAR}|{_MONTH} (?:{_DAY},? )?\d{{4}}"
+_NAMED = rf"(?:[a-z]{{3,9}}, )?(?:{_NAMED_DATE}){_TIME}"
 _YEAR_LAST = rf"^(\d{{1,2}})([-/.])(\d{{1,2}})[-/.]({_YEAR})({_TIME})$"
 
 

@@ -57,7 +57,10 @@ def read_numbers(cells: pd.Series) -> Readings:
         comma[either.index] = _floats(either.str.replace(".", "", regex=False))
         return Readings({".": point, ",": comma})
 
-    text = _replace(cells, "[\u00a0\u202f\u2009]", " ")
+    # Only where there are full-width digits: elsewhere NFKC would turn 10² into 102.
+    is_wide = cells.str.contains("[\uff10-\uff19]")
+    text = cells.mask(is_wide, cells[is_wide].str.normalize("NFKC"))
+    text = _replace(text, "[\u00a0\u202f\u2009]", " ")
     text = _replace(_replace(text, "[\u2212\u2013]", "-"), "\u2019", "'")
     text = _replace(text, _CURRENCY, "").str.strip()
     is_percent = text.str.endswith("%")

@@ -20,7 +20,7 @@ from pconflearn.tabular.model_file import TableModel
 from pconflearn.tabular.options import ReadOptions
 from pconflearn.tabular.parsing import Parser
 from pconflearn.tabular.progress import with_progress
-from pconflearn.tabular.reading import Table, name_key, open_table
+from pconflearn.tabular.reading import Table, name_key, open_table, without_empty_rows
 from pconflearn.wording import listed
 
 OUTPUT_COLUMNS = ("probability", "prediction", "unusual", "unusual_columns")
@@ -46,7 +46,12 @@ def predict_file(
         parser = Parser(table, options)
         with (_xlsx if output.suffix.lower() == ".xlsx" else _csv)(temporary) as write:
             write([f"{id_name} (ID)" if clashes else id_name, *OUTPUT_COLUMNS])
-            for cells in with_progress("Predicting", table.chunks, table.rows):
+            # A row with nothing in these columns is a note or a line of units.
+            chunks = (
+                without_empty_rows(chunk[list(dict.fromkeys(names.values()))])
+                for chunk in table.chunks
+            )
+            for cells in with_progress("Predicting", chunks, table.rows):
                 features = parser.parse(cells, kinds, "Correct it, or leave it blank")
                 features.columns = [column.name for column in model.columns]
                 result = _predict(model, features)

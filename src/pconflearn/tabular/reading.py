@@ -115,7 +115,7 @@ def _from_rows(
                         f"{path}, row {first + offset}: it has {len(row)} cells, and the header "
                         f"{width}. Put quotes around a value that holds the delimiter"
                     )
-                if row == header:  # exports are often pasted end to end
+                if row in (header, ["```"]):  # from exports pasted end to end, or from Markdown
                     row = []
                 if len(row) != width:
                     block[offset] = (row + [""] * width)[:width]
@@ -157,6 +157,10 @@ def _names(path: Path, header: list[str]) -> dict[int, str]:
 def _frame(columns: dict[str, pa.Array], first: int) -> pd.DataFrame:
     frame = pd.DataFrame({name: pd.array(cells, dtype="str") for name, cells in columns.items()})
     frame.index = pd.RangeIndex(first, first + len(frame))
+    return without_empty_rows(frame)
+
+
+def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     is_empty = np.ones(len(frame), dtype=bool)
     for name in frame:
         is_empty &= (frame[name].str.strip() == "").to_numpy()

@@ -62,7 +62,8 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
     parser.observe(roles.confidence, "number", readings)
 
     left_out = dict.fromkeys(roles.ignore, "as asked")
-    kinds, known = {}, {}
+    kinds: dict[str, str] = {}
+    known: dict[str, Readings] = {}
     names = [n for n in table.names if n not in (roles.confidence, roles.id, *roles.ignore)]
     with progress("Reading columns", len(names), "columns") as bar:
         for name in names:

@@ -98,10 +98,13 @@ def _detect_encoding(path: Path) -> str:
         if start.startswith(mark):
             return encoding
     zeros = start[0::2].count(0), start[1::2].count(0)
-    if max(zeros) > len(start) / 8 and min(zeros) < max(zeros) / 10:
+    is_packed = start.startswith((b"\x1f\x8b", b"%PDF"))
+    if not is_packed and max(zeros) > len(start) / 8 and min(zeros) < max(zeros) / 10:
         return "utf-16-be" if zeros[0] > zeros[1] else "utf-16-le"
-    if any(zeros) or start.startswith((b"\x1f\x8b", b"%PDF")):
-        raise UserError(f"{path} is not a table: give a CSV, TSV, xlsx or Parquet file, unpacked")
+    if is_packed or any(zeros):
+        raise UserError(
+            f"{path} holds binary data: give a CSV, TSV, xlsx or Parquet file, unpacked"
+        )
     try:
         for _ in codecs.iterdecode(_blocks(path), "utf-8"):
             pass

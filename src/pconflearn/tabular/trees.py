@@ -48,18 +48,14 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Floats) -> Self:
         lightgbm = _lightgbm()
         data = lightgbm.Dataset(X, y, weight=sample_weight, params=_SETTINGS).construct()
-        try:
-            train, test = next(check_cv(self.cv).split(X))
-        except ValueError:  # too few different rows to hold any out: there is little to overfit
-            rounds = 200
-        else:
-            rounds = lightgbm.train(
-                _SETTINGS,
-                data.subset(train),
-                _MAX_ROUNDS,
-                valid_sets=[data.subset(test)],
-                callbacks=[lightgbm.early_stopping(_PATIENCE_ROUNDS, verbose=False)],
-            ).best_iteration
+        train, test = next(check_cv(self.cv).split(X, y))
+        rounds = lightgbm.train(
+            _SETTINGS,
+            data.subset(train),
+            _MAX_ROUNDS,
+            valid_sets=[data.subset(test)],
+            callbacks=[lightgbm.early_stopping(_PATIENCE_ROUNDS, verbose=False)],
+        ).best_iteration
         self.booster_ = lightgbm.train(_SETTINGS, data, rounds)
         self.classes_ = np.array([0, 1])
         return self

@@ -64,7 +64,11 @@ class Experiment:
     def confidence_settings(self, task: str) -> Settings:
         if self.kind == "images":
             shared = self._pick("seed", "network", "batch_size", "learning_rate", "precision")
-            return shared | self.section["auxiliary"] | {"floor": self.section["confidence_floor"]}
+            return {
+                **shared,
+                **self.section["auxiliary"],
+                "floor": self.section["confidence_floor"],
+            }
         setup, level = parse_gaussian_task(task)
         if self.name == "synthetic":
             return {"setup": setup}

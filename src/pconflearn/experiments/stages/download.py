@@ -12,7 +12,7 @@ from pconflearn.experiments.job import Job
 
 def run(job: Job) -> None:
     dataset, options = DATASETS[job.experiment], job.options
-    contents = {}
+    contents: dict[str, bytes] = {}
     for archive in dataset.archives:
         contents |= fetch(
             archive,

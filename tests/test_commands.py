@@ -1,0 +1,292 @@
+"""pconf check, fit and predict, as a person or a script would call them."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from examples import generate
+from pconflearn import PconfClassifier
+from pconflearn.cli import main
+from pconflearn.confidence import corrected_weights
+from pconflearn.tabular import reading
+from pconflearn.tabular.assessment import assess
+from tests.project import CHECKOUT
+from tests.test_classifier import World
+
+FIT = "fit data.csv --confidence r --id id -o m.model"
+
+
+@pytest.fixture
+def pconf(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a scratch folder; gives its JSON, its text, or its one error line."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, succeeds=True):
+        status = main(shlex.split(line))
+        out, err = capsys.readouterr()
+        assert (status == 0) == succeeds, err
+        if "--json" in line:
+            return json.loads(out)
+        assert succeeds or err.count("\n") == 1
+        return out if succeeds else err
+
+    return run
+
+
+@pytest.fixture
+def data(pconf):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": ["00042", "=1+1", "<b>", "-5", "@x", *map(str, range(295))],
+            "spend": rng.normal(1500, 400, 300).round(2),
+            "noise": rng.normal(size=300).round(2),
+            "country": rng.choice(["NA", "<i>", "Türkiye"], 300),
+        }
+    )
+    logit = (frame["spend"] - 1400) / 300 + 1.5 * (frame["country"] == "NA")
+    frame["r"] = (1 / (1 + np.exp(-logit))).round(2)
+    frame.loc[2, ["spend", "r"]] = 100, 0.01
+    frame.to_csv("data.csv", index=False)
+    return frame
+
+
+def predictions(pconf, file, model="m.model"):
+    pconf(f"predict {model} {file} -o out.csv")
+    return pd.read_csv("out.csv", dtype={"id": str}, keep_default_na=False)
+
+
+def test_check_gives_the_closed_form_diagnostics(pconf):
+    cells = ["0", "0.003", "0.5", "", *["1"] * 7]
+    Path("t.csv").write_text("x,r\n" + "".join(f"{n % 4},{r}\n" for n, r in enumerate(cells)))
+    facts = pconf("check t.csv --confidence r --json")
+    assert (facts["rows"], facts["blank_confidences"], facts["floored_confidences"]) == (10, 1, 2)
+    assert facts["implied_share"] == pytest.approx(10 / (10 + 199))
+    assert facts["effective_negatives"] == pytest.approx(199**2 / (2 * 99**2 + 1))
+    assert [row["row"] for row in facts["heaviest_rows"]] == [2, 3, 4]
+    text = pconf("check t.csv --confidence r")
+    assert "2 confidences raised to the floor" in text
+    assert "1 left out for a blank confidence" in text
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "supports"),
+    [
+        (lambda d: d.assign(r=d["r"].mask(d.index == 9, 0)), "zero_confidence", True),
+        (lambda d: d.assign(r=0.8), "all_equal", False),
+        (lambda d: d.assign(r=1), "all_equal", False),
+        (lambda d: d.assign(r=d["r"].clip(0.5)), "none_below_half", True),
+        (lambda d: d.assign(stars=-5 * d["r"] ** 3), "copied_confidence", True),
+        (lambda d: d.assign(r=d["country"].map(len) / 10), "copied_confidence", True),
+        (lambda d: d.assign(id="same"), "repeated_ids", True),
+        (lambda d: d[:5], "too_few_rows", False),
+        (lambda d: d[["id", "r"]], "no_features", False),
+    ],
+)
+def test_check_warns_only_where_there_is_cause(pconf, data, change, code, supports):
+    command = "check data.csv --confidence r --id id --json"
+    assert code not in [warning["code"] for warning in pconf(command)["warnings"]]
+    change(data).to_csv("data.csv", index=False)
+    facts = pconf(command)
+    assert code in [warning["code"] for warning in facts["warnings"]]
+    assert facts["can_support_model"] == supports
+
+
+def test_the_commands_predictions_are_the_estimators(pconf, data):
+    pconf(f"{FIT} --ignore country --positive-share 40% --miss-rate 0.1")
+    X = data[["spend", "noise"]]
+    expected = PconfClassifier(positive_share=0.4, miss_rate=0.1).fit(X, data["r"])
+    found = predictions(pconf, "data.csv")
+    np.testing.assert_allclose(found["probability"], expected.predict_proba(X)[:, 1], atol=1e-6)
+    np.testing.assert_array_equal(found["prediction"], expected.predict(X))
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+def test_a_messy_file_gives_the_clean_files_predictions(pconf, data, kind):
+    pconf(f"{FIT} --model {kind}")
+    clean = predictions(pconf, "data.csv")
+    money = [f"{v:,.2f} €".translate(str.maketrans(",.", ".,")) for v in data["spend"]]
+    messy = data.assign(spend=money).rename(columns={"spend": " Spend", "r": "R "})
+    text = "Our survey\n\n" + messy.to_csv(sep=";", decimal=",", index=False)
+    Path("messy.csv").write_bytes(text.encode("cp1252"))
+    data[data.columns[::-1]].to_parquet("reversed.parquet")
+    pconf(f"fit messy.csv --confidence r --id id --model {kind} -o messy.model")
+    for model, file in (("messy.model", "reversed.parquet"), ("m.model", "messy.csv")):
+        pd.testing.assert_frame_equal(predictions(pconf, file, model), clean)
+
+
+def test_ids_are_kept_as_typed_and_never_run(pconf, data):
+    pconf(FIT)
+    found = predictions(pconf, "data.csv")
+    assert list(found.columns) == ["id", "probability", "prediction", "unusual", "unusual_columns"]
+    assert list(found["id"][:5]) == ["00042", "'=1+1", "<b>", "-5", "'@x"]
+    pconf("predict m.model data.csv -o out.xlsx")
+    cells = openpyxl.load_workbook("out.xlsx").active["A"][1:4]
+    assert [(c.value, c.data_type) for c in cells] == [("00042", "s"), ("=1+1", "s"), ("<b>", "s")]
+    page = Path("m.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert not re.search("<[bi]>", page)
+    assert all(link == "data:" for link in re.findall(r'(?:src|href)="(.{5})', page))
+
+
+def test_the_report_finds_what_drives_the_model(pconf, data):
+    facts = pconf(f"{FIT} --json")
+    assert facts["beats_constant"]
+    assert facts["always_positive_error"]["value"] == pytest.approx(1 - facts["implied_share"])
+    spend, country, noise = facts["drivers"]
+    assert (spend["column"], spend["effect"]) == ("spend", "higher is more likely positive")
+    assert country["effect"].startswith("most positive for na,")
+    assert abs(noise["importance"]) < 0.01
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+@pytest.mark.parametrize("confidence", [0.8, np.random.default_rng(0).uniform(0.4, 1, 300)])
+def test_a_useless_model_is_called_so_up_front(pconf, data, kind, confidence):
+    data.assign(r=confidence).to_csv("data.csv", index=False)
+    assert pconf(f"{FIT} --model {kind}").startswith("The model is no better than always answering")
+    assert "no better than" in Path("m.html").read_text().partition("<h2>")[0]
+
+
+def test_the_interval_covers_the_true_error_about_as_often_as_it_says():
+    world, covered = World(prior=0.6, features=1, distance=1.0), 0
+    for _ in range(400):
+        _, r = world.positives(500)
+        error = assess(r - 0.5, corrected_weights(r, 0.01)).error
+        covered += error.low <= 1 - world.bayes <= error.high
+    assert 0.92 <= covered / 400 <= 0.98
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+def test_rows_unlike_the_training_data_are_scored_and_marked(pconf, data, kind):
+    pconf(f"{FIT} --model {kind}")
+    Path("new.csv").write_text(
+        "country,extra,NOISE,id,spend\nna,x,0,a,1500\nMars,x,0,b,1500\nNA,x,,c,90000\n,a note,,,\n"
+    )
+    found = predictions(pconf, "new.csv")
+    assert list(found["unusual_columns"]) == ["", "country", "spend, noise"]
+    assert list(found["unusual"]) == [0, 1, 1]
+    assert found["probability"][0] > found["probability"][1] > 0
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+def test_many_categories_are_fitted_sparsely(pconf, kind):
+    shops = np.arange(4000) % 80
+    frame = pd.DataFrame({"shop": [f"s{n}" for n in shops], "r": np.where(shops < 8, 0.2, 0.8)})
+    frame.to_csv("data.csv", index=False)
+    pconf(f"fit data.csv --confidence r --model {kind} -o m.model")
+    found = predictions(pconf, "data.csv")
+    assert list(found["prediction"]) == list(shops >= 8)
+    assert list(found["row"][:2]) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,spend,country\na,1,NA\n", "no column 'noise'"),
+        ("id,spend,noise,country\n", "a header but no rows"),
+        ("id,spend,noise,country\na,1,1,NA\nb,lots,1,NA\n", "row 3, column 'spend': 'lots'"),
+    ],
+)
+def test_a_failed_prediction_leaves_the_earlier_output(pconf, data, monkeypatch, text, message):
+    pconf(FIT)
+    monkeypatch.setattr(reading, "_CELLS_PER_CHUNK", 1)
+    Path("new.csv").write_text(text)
+    for output in ("out.csv", "out.xlsx"):
+        Path(output).write_text("earlier")
+        assert message in pconf(f"predict m.model new.csv -o {output}", succeeds=False)
+        assert Path(output).read_text() == "earlier"
+    assert not list(Path().glob(".*.part"))
+
+
+def test_predict_streams(pconf, data, monkeypatch):
+    pconf(FIT)
+    monkeypatch.setattr(reading, "_CELLS_PER_CHUNK", 10_000)
+
+    def peak(copies):
+        pd.concat([data] * copies).to_csv("long.csv", index=False)
+        tracemalloc.start()
+        assert pconf("predict m.model long.csv -o out.csv --json")["rows"] == 300 * copies
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    assert peak(100) < 2 * peak(20)
+
+
+def test_no_command_overwrites_its_input(pconf, data):
+    pconf(FIT)
+    os.link("data.csv", "linked.csv")
+    shutil.copy("data.csv", "page.html")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for line in (
+        "fit data.csv --confidence r -o ./data.csv",
+        "fit page.html --confidence r -o page.model",
+        "predict m.model data.csv -o linked.csv",
+        "predict m.model data.csv -o m.model",
+    ):
+        assert "is an input" in pconf(line, succeeds=False)
+    assert "one file" in pconf("fit data.csv --confidence r -o new.html", succeeds=False)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "is damaged"),
+        (lambda text: text.replace("leaf_value=", "leaf_value=9", 1), "is damaged"),
+        (lambda text: "", "is not a model file"),
+        (lambda text: "id,spend\n1,2\n", "is not a model file"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "newer"),
+    ],
+)
+def test_a_damaged_model_file_gets_one_line(pconf, data, damage, message):
+    Path("m.model").write_text(damage((CHECKOUT / "tests/formats/trees_v1.model").read_text()))
+    assert message in pconf("predict m.model data.csv -o out.csv", succeeds=False)
+
+
+def test_a_failure_is_json_for_a_script(pconf, data):
+    error = pconf(f"{FIT} --positive-share 0.001 --json", succeeds=False)["error"]
+    assert "a positive share of 0.001 cannot be met" in error
+    assert not Path("m.model").exists()
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+def test_version_1_of_the_model_file_predicts_as_it_did(pconf, kind):
+    formats = CHECKOUT / "tests/formats"
+    stored = pd.read_csv(formats / "table_v1.csv")
+    files = [shlex.quote(str(formats / name)) for name in ("table_v1.csv", f"{kind}_v1.model")]
+    np.testing.assert_allclose(predictions(pconf, *files)["probability"], stored[kind], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("page", "population", "output"),
+    [
+        ("shop", generate.shop, "prospects_scored.csv"),
+        ("app", generate.app, "new_users_scored.csv"),
+    ],
+)
+def test_a_walk_through_runs_and_its_model_finds_the_hidden_truth(pconf, page, population, output):
+    shutil.copytree(CHECKOUT / "examples", "examples")
+    text = (CHECKOUT / f"docs/{page}.md").read_text(encoding="utf-8")
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
+    printed = "".join(pconf(line.removeprefix("pconf ")) for line in blocks.splitlines())
+    for quoted in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
+        assert " ".join(quoted.split()) in " ".join(printed.split())
+    truth = population(1700, seed=1)["is_positive"][1500:].to_numpy()
+    accuracy = np.mean(pd.read_csv(output)["prediction"] == truth)
+    assert accuracy > max(truth.mean(), 1 - truth.mean()) + 0.08
+
+
+def test_the_example_tables_are_what_their_generator_writes(tmp_path):
+    generate.write_examples(tmp_path)
+    shipped = {path.name: path.read_text() for path in (CHECKOUT / "examples").glob("*.csv")}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == shipped

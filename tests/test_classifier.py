@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -30,6 +31,7 @@ from pconflearn import PconfClassifier, logistic, risk
 from pconflearn.logits import to_logit
 from pconflearn.nn import PconfLoss
 from pconflearn.wrapping import TwinKFold
+from tests.project import CHECKOUT
 
 
 class World:
@@ -367,3 +369,11 @@ def test_the_loss_and_its_gradient_are_finite_at_extreme_logits(dtype):
 def test_the_loss_refuses_what_would_silently_go_wrong(logits, confidence, message):
     with pytest.raises(ValueError, match=message):
         PconfLoss()(logits, confidence)
+
+
+def test_the_examples_in_the_docs_run():
+    page = (CHECKOUT / "docs/estimator.md").read_text(encoding="utf-8")
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert list(names["model"].predict([[-1, -1], [1, 1]])) == [0, 1]
+    assert names["network"].weight.grad.isfinite().all()

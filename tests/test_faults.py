@@ -91,6 +91,14 @@ def test_a_live_runs_lock_is_never_broken_and_another_name_may_run_beside_it(liv
     assert live.accuracies() == unbroken
 
 
+def test_an_edit_during_a_run_reaches_only_the_next_run(live, unbroken):
+    live.edit("src/pconflearn/experiments/stages/evaluate.py", "100 * int", "50 * int")
+    live.job.resume()
+    assert live.process.wait(120) == 0
+    assert live.accuracies() == unbroken
+    assert "work/digits/trials_0-0/rows/one/autoencoder.json" in live.to_rerun()
+
+
 def test_a_lock_from_another_machine_stands_until_it_is_cleared_by_hand(tmp_path):
     project = Project(tmp_path / "project")
     project.results.mkdir(parents=True)

@@ -151,7 +151,8 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if sample_weight is not None:
             factors = column_or_1d(sample_weight)
             weights = RiskWeights(factors * weights.positive, factors * weights.negative)
-        return 1 - implied_share(weights) * float(zero_one_risk(scores, weights))
+        everyone = np.mean(weights.positive + weights.negative)
+        return 1 - float(zero_one_risk(scores, weights) / everyone)
 
     def _fit_model(self, X: Any, weights: RiskWeights) -> Any:
         if self.estimator is None:

@@ -11,10 +11,9 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("PCONF_TEST_CLUSTER"), reason="needs the test cluster: make test-slurm"
 )
 
-ON_SLURM = (
-    *("results/tiny/trials.csv", "--profile", "profiles/slurm"),
-    *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
-)
+TARGET = "results/tiny/trials.csv"
+QUICK_POLLING = ("--slurm-init-seconds-before-status-checks=2", "--seconds-between-status-checks=2")
+ON_SLURM = (TARGET, "--profile", "profiles/slurm", *QUICK_POLLING)
 PARTITIONS = {"partition": "plain", "gpu_partition": "accelerated"}
 ONE_NETWORK = {"experiments": ["digits"], "digits": {"methods": ["supervised"]}}
 
@@ -42,7 +41,7 @@ def training(project):
 def test_a_run_through_sbatch_gives_the_local_rows(project, run_directly):
     small = {"experiments": ["noise", "digits"], "digits": {"methods": ["pconf"]}}
     project.configure(slurm=PARTITIONS, **small)
-    project.snakemake(*ON_SLURM)
+    project.pconf("reproduce", "--slurm", TARGET, *QUICK_POLLING)
     assert project.accuracies() == accuracy_column(run_directly(**small))
     jobs = submissions(project)
     # The six jobs of the Gaussians as one; the auxiliary classifier; training; evaluation.
@@ -57,6 +56,9 @@ def test_a_cancelled_job_is_retried_with_more_and_resumes(project, run_directly)
     project.configure(slurm=PARTITIONS, checkpoint_seconds=0.2, **long)
     run = project.start(*ON_SLURM)
     wait_for(lambda: list(project.results.rglob("*.checkpoint")))
+    # The retry reads the Snakefile anew, and must still get what its run started with.
+    project.configure(slurm=PARTITIONS, **ONE_NETWORK)
+    project.edit("src/pconflearn/nn/adam.py", "beta1=0.9", "beta1=0.5")
     subprocess.run(["scancel", training(project)[0]["JobId"]], check=True)
     assert run.wait(600) == 0, (project.folder / "started.log").read_text()
 

@@ -97,7 +97,7 @@ class ReportJobs:
         """`also` has the files besides code that the stage reads from the project."""
         reported = {key: value for key, value in self._config.items() if key not in _OPERATIONAL}
         settings = {"config": reported, "code": stage_fingerprint(stage, *also)}
-        options = {"templates": str(TEMPLATES), "commit": self._commit}
+        options = {"commit": self._commit}
         first = [self._config["first_trial"]]
         return Job(stage, settings, inputs, outputs, options, experiment, task, trials=first)
 

@@ -2,17 +2,16 @@
 
 import json
 import shlex
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning.cost import Cost, job_cost
-from pconflearn.experiments.planning.project import PACKAGE, PROJECT, SCRIPTS
+from pconflearn.experiments.planning.project import PROJECT
+from pconflearn.experiments.running.snapshot import Snapshot
 
 Wildcards = Mapping[str, str]
 
@@ -21,8 +20,7 @@ Wildcards = Mapping[str, str]
 class Stage:
     describe: Callable[..., Job]
     config: Settings
-    # The shell words that start Python with this package on its path.
-    python: str
+    in_conda: bool
     fixed: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -43,8 +41,8 @@ class Stage:
         # the paths in the command may change without a rerun, and only `settings` may not.
         def command(wildcards: Wildcards, output: Any) -> str:
             job = self.job(wildcards)
-            script = shlex.quote(str(SCRIPTS / f"{job.stage}.py"))
-            return f"{self.python} {script} <<< {shlex.quote(job.to_json())}"
+            script = Snapshot(self.config["name"]).command(job.stage, self.in_conda)
+            return f"{script} <<< {shlex.quote(job.to_json())}"
 
         return {"settings": settings, "command": command}
 
@@ -83,19 +81,3 @@ class Stage:
         return (
             1 if self.config["device"] == "cuda" and self._cost(wildcards).network_seconds else None
         )
-
-
-def python_command(in_conda: bool) -> str:
-    library = PACKAGE.parent
-    if PROJECT.is_relative_to(PACKAGE):
-        if not in_conda:
-            return shlex.quote(sys.executable)
-        # All of site-packages on the path would hide the conda environment's own packages.
-        library = Path(".snakemake/pconf/library").absolute()
-        link = library / PACKAGE.name
-        if link.resolve() != PACKAGE.resolve():
-            library.mkdir(parents=True, exist_ok=True)
-            link.unlink(missing_ok=True)
-            link.symlink_to(PACKAGE)
-    python = "python" if in_conda else shlex.quote(sys.executable)
-    return f'PYTHONPATH={shlex.quote(str(library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'

@@ -1,8 +1,7 @@
-"""What is settled before any job starts: the config, the device and the lock."""
+"""What is settled before any job starts: the config, the device, the lock and the code."""
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from pconflearn.errors import UserError
@@ -10,30 +9,19 @@ from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.project import CONFIG_COPY_VARIABLE
+from pconflearn.experiments.planning.provenance import code_version
 from pconflearn.experiments.run_record import read_record
 from pconflearn.experiments.running import recovery
+from pconflearn.experiments.running.invocation import current_invocation
+from pconflearn.experiments.running.snapshot import Snapshot, inherited_run
 
 
-@dataclass(frozen=True)
-class Invocation:
-    """What Snakemake was asked to do."""
-
-    # It writes or deletes results; a dry run or a summary does not.
-    writes: bool = False
-    # It runs, or shows, jobs that are meant for this machine.
-    is_local: bool = False
-    is_cluster_job: bool = False
-    unlock: bool = False
-    touch: bool = False
-
-
-def start(merged: Settings, invocation: Invocation) -> Settings:
-    config = check_config(merged)
+def start(merged: Settings) -> tuple[Settings, str]:
+    """The run's config and commit, in Snakemake's main process."""
+    invocation, config, commit = current_invocation(), check_config(merged), code_version()
     root = Path(layout.root_of(config["name"]))
     if config["name"] == layout.REFERENCE:
         config = _reference_config(root)
-    if invocation.is_cluster_job and config["device"] == "auto":
-        config["device"] = "cpu"  # it asked for no GPU, so any that it sees is someone else's
     if invocation.is_local and config["device"] == "cuda":
         from pconflearn.nn.devices import resolve_device
 
@@ -41,10 +29,19 @@ def start(merged: Settings, invocation: Invocation) -> Settings:
     if invocation.unlock:
         recovery.unlock(root)
     elif invocation.writes:
-        recovery.take_over(root, trust_results=invocation.touch)
+        recovery.take_over(root, trust_results=invocation.vouches)
+        Snapshot(config["name"]).take(config, commit)
     if copy := os.environ.get(CONFIG_COPY_VARIABLE):
         Path(copy).write_text(json.dumps(config), encoding="utf-8")
-    return config
+    return config, commit
+
+
+def join() -> tuple[Settings, str]:
+    """The same, in a job on a cluster."""
+    config, commit = inherited_run()
+    if config["device"] == "auto":
+        config["device"] = "cpu"  # it asked for no GPU, so any that it sees is someone else's
+    return config, commit
 
 
 def _reference_config(root: Path) -> Settings:

@@ -1,11 +1,11 @@
 """Write the reproduction report, as LaTeX and as one HTML page."""
 
 import base64
-from pathlib import Path
 
 import pandas as pd
 
 from pconflearn.experiments.job import Job
+from pconflearn.experiments.planning.project import TEMPLATES
 from pconflearn.experiments.report.document import build_document
 from pconflearn.experiments.report.render import render
 from pconflearn.experiments.report.tables import read_summary
@@ -29,5 +29,5 @@ def run(job: Job) -> None:
         for figure in section.figures
     }
     for name in ("tex", "html"):
-        template = Path(job.options["templates"], f"{job.output(name).name}.j2")
+        template = TEMPLATES / f"{job.output(name).name}.j2"
         write_text(job.output(name), render(template, document=document, images=images))

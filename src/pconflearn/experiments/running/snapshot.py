@@ -1,0 +1,65 @@
+"""A copy of the code and the config that a run started with, for its jobs to use.
+
+Without it, a job that starts after an edit or a switch of branch would run other code than the
+fingerprint under which its result is recorded.
+"""
+
+import filecmp
+import json
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from pconflearn.errors import UserError
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning.project import PACKAGE, PROJECT
+
+# Tells a cluster job, which reads the Snakefile anew, where the copy is. Also in common.smk.
+_VARIABLE = "PCONF_SNAPSHOT"
+_RUN_FILE = "run.json"
+
+
+class Snapshot:
+    """Laid out as a checkout is, whether it is taken of one or of the installed package."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = Path(".snakemake/pconf/code", name).absolute()
+
+    def take(self, config: Settings, commit: str) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        for original, copy in self._files():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(original, copy)
+        (self.folder / _RUN_FILE).write_text(json.dumps([config, commit]), encoding="utf-8")
+        os.environ[_VARIABLE] = str(self.folder)
+
+    def require_unchanged(self) -> None:
+        """For once the jobs are planned, since their fingerprints are read from the originals."""
+        for original, copy in self._files():
+            if not (copy.exists() and filecmp.cmp(original, copy, shallow=False)):
+                raise UserError(f"{original} changed as the run was starting: repeat the command")
+
+    def command(self, stage: str, in_conda: bool) -> str:
+        library, script = self.folder / "src", self.folder / f"workflow/scripts/{stage}.py"
+        python = shlex.join(["python" if in_conda else sys.executable, str(script)])
+        return f'PYTHONPATH={shlex.quote(str(library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
+
+    def _files(self) -> Iterator[tuple[Path, Path]]:
+        parts = {name: PROJECT / name for name in ("config", "envs", "workflow")}
+        for place, source in (parts | {f"src/{PACKAGE.name}": PACKAGE}).items():
+            for path in source.rglob("*"):
+                relative = path.relative_to(source)
+                is_litter = any(part.startswith((".", "_workflow")) for part in relative.parts)
+                if path.is_file() and path.suffix != ".pyc" and not is_litter:
+                    yield path, self.folder / place / relative
+
+
+def inherited_run() -> tuple[Settings, str]:
+    """The config and the commit of the run that submitted this job."""
+    if _VARIABLE not in os.environ:
+        raise UserError(f"this job did not inherit {_VARIABLE}: export the environment to jobs")
+    config, commit = json.loads(Path(os.environ[_VARIABLE], _RUN_FILE).read_text(encoding="utf-8"))
+    return config, commit

@@ -8,6 +8,8 @@ CELLS = 250_000_000
 # In one column.
 CATEGORIES = 10_000
 UNPACKED_XLSX_BYTES = 1 << 30
+# The format's own.
+XLSX_ROWS = 1_048_576
 
 
 def require(what: str, found: int, limit: int, way_out: str) -> None:
@@ -18,3 +20,7 @@ def require(what: str, found: int, limit: int, way_out: str) -> None:
 def require_fits_in_memory(rows: int, columns: int) -> None:
     require("rows", rows, ROWS, "Use a random sample of them")
     require("cells", rows * columns, CELLS, "Use a random sample of the rows, or fewer columns")
+
+
+def require_few_columns(columns: int) -> None:
+    require("columns", columns, COLUMNS, "Keep only those that may matter")

@@ -24,7 +24,6 @@ from pconflearn.tabular.reading import Table, name_key, open_table, without_empt
 from pconflearn.wording import listed
 
 OUTPUT_COLUMNS = ("probability", "prediction", "unusual", "unusual_columns")
-_XLSX_ROWS = 1_048_575
 # A spreadsheet would run it. A plain signed number is harmless.
 _FORMULA = re.compile(r"(?![-+]\d+\.?\d*$)(\s*[-+=@]|[\t\r])")
 
@@ -107,7 +106,7 @@ def _xlsx(path: Path) -> Iterator[RowWriter]:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     book = Workbook(write_only=True)
-    sheet, rows = book.create_sheet("predictions"), count()
+    sheet, rows = book.create_sheet("predictions"), count(1)
 
     def typed(value: Any) -> Any:
         if not isinstance(value, str):
@@ -117,7 +116,9 @@ def _xlsx(path: Path) -> Iterator[RowWriter]:
         return cell
 
     def write(row: Sequence[Any]) -> None:
-        limits.require("rows for a workbook", next(rows), _XLSX_ROWS, "Write a .csv file instead")
+        limits.require(
+            "rows for a workbook", next(rows), limits.XLSX_ROWS, "Write a .csv file instead"
+        )
         sheet.append([typed(value) for value in row])
 
     try:

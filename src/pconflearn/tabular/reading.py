@@ -77,12 +77,20 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
 
 def _choose_sheet(book: Workbook, wanted: Sequence[str], name: str | None) -> str:
     if name is None:
-        tops = {sheet: list(islice(book.rows(sheet), _ROWS_ABOVE_HEADER)) for sheet in book.sheets}
+        tops = {sheet: _top(book.rows(sheet)) for sheet in book.sheets}
         return max(tops, key=lambda s: max(map(_header_score(wanted), tops[s]), default=(0, 0)))
     for sheet in book.sheets:
         if name_key(sheet) == name_key(name):
             return sheet
     raise UserError(unknown("sheet", name, book.sheets))
+
+
+def _top(rows: Iterator[list[str]]) -> list[list[str]]:
+    top = []
+    for row in islice(rows, _ROWS_ABOVE_HEADER):
+        limits.require_few_columns(len(row) - row.count(""))
+        top.append(row)
+    return top
 
 
 def _header_score(wanted: Sequence[str]) -> Callable[[list[str]], tuple[int, int]]:
@@ -98,7 +106,7 @@ def _from_rows(
     count: int = 0,
     is_comma_separated: bool = False,
 ) -> Table:
-    top = list(islice(rows, _ROWS_ABOVE_HEADER))
+    top = _top(rows)
     header = max(top, key=_header_score(wanted), default=[])
     if not any(cell.strip() for cell in header):
         raise UserError(f"{path} has no table in it: save it again, with a header row")
@@ -131,6 +139,7 @@ def _from_rows(
 def _parquet(path: Path) -> Table:
     with reading(path, "a Parquet file"):
         file = pq.ParquetFile(path)
+    limits.require_few_columns(len(file.schema_arrow))
     header = ["" if name.startswith("__index_level_") else name for name in file.schema_arrow.names]
     names = _names(path, header)
 
@@ -147,7 +156,6 @@ def _parquet(path: Path) -> Table:
 def _names(path: Path, header: list[str]) -> dict[int, str]:
     """By position. A column with no name, such as a saved index, is passed over."""
     names = {place: " ".join(cell.split()) for place, cell in enumerate(header) if cell.strip()}
-    limits.require("columns", len(names), limits.COLUMNS, "Keep only those that may matter")
     for key, count in Counter(map(name_key, names.values())).items():
         if count > 1:
             raise UserError(f"{path} has {count} columns named {key!r}: rename all but one")

@@ -53,7 +53,8 @@ class Workbook:
         sheet = self._book[name]
         sheet.reset_dimensions()  # some programs state them wrongly
         with reading(self._path, "an xlsx workbook"):
-            for cells in sheet.iter_rows():
+            for number, cells in enumerate(sheet.iter_rows(), start=1):
+                limits.require("rows for a workbook", number, limits.XLSX_ROWS, "Save it as CSV")
                 yield [_cell_text(cell) for cell in cells]
 
     def close(self) -> None:

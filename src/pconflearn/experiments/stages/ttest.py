@@ -14,6 +14,6 @@ def run(job: Job) -> None:
     summary = summarise(rows, **experiment.config["statistics"])
     summary["note"] = scale_note(experiment)
     if experiment.name == "synthetic":
-        bayes = {task: round(SETUPS[task].bayes_accuracy(), 2) for task in experiment.tasks}
+        bayes = {task: round(SETUPS[task].bayes_accuracy(), 4) for task in experiment.tasks}
         summary["bayes"] = summary["task"].map(bayes)
     write_csv(job.output("summary"), summary)

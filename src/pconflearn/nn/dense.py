@@ -9,15 +9,19 @@ from torch import Tensor
 
 # Below this many multiply-adds, oneDNN's cost per call outweighs its speed.
 _ONEDNN_MIN_WORK = 5_000_000
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(
-    torch.ops.mkldnn, "_linear_pointwise"
+# On AMD processors the default multiply leaves AVX-512 unused, and oneDNN is twice as quick.
+# Without AVX-512 the default is the quicker.
+_PREFERS_ONEDNN = (
+    torch.backends.cpu.get_cpu_capability() == "AVX512"
+    and torch.backends.mkldnn.is_available()
+    and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 )
 
 
 def multiply(left: Tensor, right: Tensor) -> Tensor:
-    """`torch.bmm`. For one large float32 product on an AMD processor, oneDNN is twice as quick."""
+    """`torch.bmm`, or oneDNN for one large float32 product where that is quicker."""
     if (
-        _HAS_ONEDNN
+        _PREFERS_ONEDNN
         and left.is_cpu
         and left.shape[0] == 1
         and left.numel() * right.shape[2] >= _ONEDNN_MIN_WORK

@@ -12,7 +12,7 @@ from benchmarks import plain_networks
 from pconflearn import risk
 from pconflearn.experiments.selection import rank_epoch
 from pconflearn.logits import to_logit
-from pconflearn.nn import architectures, losses, trainer
+from pconflearn.nn import architectures, losses, spectral, trainer
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.devices import computing_on
 from pconflearn.nn.problems import Problem, Scaling, Schedule, Validation
@@ -106,6 +106,18 @@ def test_a_stacked_network_follows_the_weights_of_a_plain_one(device, network, b
         apart = np.linalg.norm(flat(trained.parameters) - plain)
         assert apart < 0.01 * np.linalg.norm(plain - start)
         assert trained.weight_decay == decay
+
+
+@pytest.mark.parametrize(("size", "kernel"), [(14, 5), (9, 4), (5, 5), (6, 1)])
+def test_a_spectral_convolution_and_its_gradients_are_the_direct_ones(size, kernel):
+    rng = np.random.default_rng(size)
+    shapes = [(3, 4, size, size), (2, 4, kernel, kernel), (2,)]
+    inputs, weight, bias = (torch.tensor(rng.normal(size=s), requires_grad=True) for s in shapes)
+    direct = F.conv2d(inputs, weight, bias)
+    slopes = torch.tensor(rng.normal(size=direct.shape))
+    torch.testing.assert_close(spectral.forward(weight, bias, inputs), direct)
+    expected = torch.autograd.grad(direct, [inputs, weight, bias], slopes)
+    torch.testing.assert_close(spectral.backward(weight, inputs, slopes), expected)
 
 
 @pytest.mark.parametrize("method", ["pconf", "autoencoder"])

@@ -25,7 +25,7 @@ _SHAPES = {"fashion_mnist": (28, 28, 1), "cifar10": (32, 32, 3)}
 # trained in turn on both sides, so one stands for three.
 _SHORTENED: dict[str, Settings] = {
     "cpu": {
-        "fashion_mnist": {"epochs": 10, "auxiliary": {"epochs": 1}},
+        "fashion_mnist": {"epochs": 20, "auxiliary": {"epochs": 2}},
         "cifar10": {"epochs": 1, "auxiliary": {"epochs": 1}, "weight_decays": [1e-4]},
     },
     "cuda": {name: {"epochs": 10, "auxiliary": {"epochs": 1}} for name in _SHAPES},

@@ -28,6 +28,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pconflearn import PconfClassifier, logistic, risk
+from pconflearn.caution import estimate_caution
 from pconflearn.logits import to_logit
 from pconflearn.nn import PconfLoss
 from pconflearn.wrapping import TwinKFold
@@ -247,6 +248,37 @@ def test_a_stated_miss_rate_is_met_on_new_positives(estimator):
     fresh, _ = world.positives(10_000)
     assert 1 - model.predict(fresh).mean() == pytest.approx(0.15, abs=0.03)
     np.testing.assert_array_equal(model.predict(fresh), model.predict_proba(fresh)[:, 1] > 0.5)
+
+
+@pytest.mark.parametrize("correction", [{"positive_share": 0.5}, {"miss_rate": 0.1}])
+def test_a_correction_turns_away_rows_that_are_like_no_positive(correction):
+    rng = np.random.default_rng(0)
+    X, fresh = rng.normal(size=(2, 600, 200))
+    strangers = rng.normal(0, 1.5, (600, 200))
+    r = rng.choice([1, 0.98, 0.95], 600, p=[0.7, 0.25, 0.05])  # slips, unrelated to the row
+    model = PconfClassifier(**correction).fit(X, r)
+    assert model.predict(strangers).mean() < 0.05
+    assert model.predict(fresh).mean() > 0.7
+    assert PconfClassifier().fit(X, r).predict(strangers).mean() > 0.95
+
+
+def test_a_correction_is_the_same_in_any_units_and_on_sparse_features():
+    X, r = World(features=8).positives(400)
+    X[X < 0] = 0
+    expected = PconfClassifier(positive_share=0.4).fit(X, r).decision_function(X)
+    for same in (sparse.csr_array(X), X * np.logspace(-4, 4, 8) + 1000):
+        found = PconfClassifier(positive_share=0.4).fit(same, r).decision_function(same)
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_scores_error_is_its_spread_over_refits_on_labels():
+    rng, row, scores = np.random.default_rng(0), np.array([[3.0, -20.0]]), []
+    for _ in range(300):
+        X, weights = rng.normal(0, [1, 5], (400, 2)), risk.label_weights(rng.random(400) < 0.5)
+        model = logistic.fit_linear(X, weights, 100)
+        scores.append(row @ model.slopes)
+    error = estimate_caution(X, weights, model.scores(X), 100).score_errors(row)
+    assert error[0] == pytest.approx(np.std(scores), rel=0.15)
 
 
 def test_low_confidences_are_raised_to_the_floor_and_counted():

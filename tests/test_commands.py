@@ -101,6 +101,17 @@ def test_check_warns_only_where_there_is_cause(pconf, data, change, code, suppor
     assert facts["can_support_model"] == supports
 
 
+def test_check_estimates_the_bayes_error_when_it_is_given_the_share(pconf):
+    world = World(prior=0.3, distance=1.2)
+    X, r = world.positives(8000)
+    pd.DataFrame({"x": X[:, 0], "r": r**0.5}).to_csv("t.csv", index=False)
+    command = "check t.csv --confidence r"
+    assert pconf(f"{command} --json")["bayes_error"] is None
+    found = pconf(f"{command} --positive-share 0.3 --json")["bayes_error"]
+    assert found == pytest.approx(1 - world.bayes, abs=0.005)
+    assert f"{found:.1%} of everyone (the Bayes error)" in pconf(f"{command} --positive-share 0.3")
+
+
 def test_the_commands_predictions_are_the_estimators(pconf, data):
     pconf(f"{FIT} --ignore country --positive-share 40% --miss-rate 0.1")
     X = data[["spend", "noise"]]

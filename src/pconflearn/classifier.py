@@ -18,6 +18,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from pconflearn.caution import Caution, cautious_miss_rate, estimate_caution
 from pconflearn.confidence import (
     DEFAULT_FLOOR,
     NOT_LABELS,
@@ -49,7 +50,8 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A lower confidence is raised to this, as its weight (1 - r) / r would swamp the rest.
     positive_share : float or None
         The share of positives in the population. The confidences are raised to the power at
-        which they imply it.
+        which they imply it. With this or `miss_rate`, the linear model also takes each score's
+        standard error off it, which counts against rows that are far from every positive.
     miss_rate : float or None
         The share of positives that may be called negative. The threshold is moved to meet it.
     cv : int
@@ -62,7 +64,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_ : always [0, 1]; 1 is the class of the training rows.
     coef_, intercept_, C_ : the linear model, in the features' own units.
     estimator_ : the fitted copy of `estimator`, if there is one.
-    threshold_ : what `decision_function` subtracts from the model's score; 0 with no `miss_rate`.
+    threshold_ : what `decision_function` subtracts from the model's score.
     exponent_ : the power of the confidences; 1 with no `positive_share`.
     positive_share_ : the share of positives that the confidences imply, after that power.
     n_floored_ : how many confidences were under `floor`.
@@ -112,21 +114,14 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         folds = KFold(min(self.cv, len(given)), shuffle=True, random_state=self.random_state)
         if self.estimator is None:
             self.C_ = self.C or choose_strength(X, weights, folds)
-            linear = self._fit_model(X, weights)
-            self.coef_, self.intercept_ = linear.slopes[None], np.array([linear.intercept])
+        model, self.caution_ = self._fit_model(X, weights)
+        if self.estimator is None:
+            self.coef_, self.intercept_ = model.slopes[None], np.array([model.intercept])
         else:
-            self.estimator_ = self._fit_model(X, weights)
+            self.estimator_ = model
         self.threshold_ = 0.0
-        if self.miss_rate is not None:
-            # Held-out scores, since a model scores its own training rows too kindly.
-            held_out = [
-                _scores(
-                    self._fit_model(_safe_indexing(X, train), take(weights, train)),
-                    _safe_indexing(X, test),
-                )
-                for train, test in folds.split(given)
-            ]
-            self.threshold_ = miss_rate_threshold(np.concatenate(held_out), self.miss_rate)
+        if self.miss_rate is not None or self.caution_ is not None:
+            self.threshold_ = self._threshold(X, weights, folds)
         self.classes_ = np.array([0, 1])
         return self
 
@@ -135,7 +130,8 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "classes_")
         is_linear = self.estimator is None
         model = Linear(self.coef_[0], self.intercept_[0]) if is_linear else self.estimator_
-        return _scores(model, self._features(X, reset=False)) - self.threshold_
+        scores, errors = _scores(model, self.caution_, self._features(X, reset=False))
+        return scores - errors - self.threshold_
 
     def predict_proba(self, X: Any) -> Floats:
         scores = self.decision_function(X)
@@ -154,10 +150,26 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         everyone = np.mean(weights.positive + weights.negative)
         return 1 - float(zero_one_risk(scores, weights) / everyone)
 
-    def _fit_model(self, X: Any, weights: RiskWeights) -> Any:
-        if self.estimator is None:
-            return fit_linear(X, weights, self.C_)
-        return fit_wrapped(self.estimator, X, weights)
+    def _fit_model(self, X: Any, weights: RiskWeights) -> tuple[Any, Caution | None]:
+        if self.estimator is not None:
+            return fit_wrapped(self.estimator, X, weights), None
+        linear = fit_linear(X, weights, self.C_)
+        if self.positive_share is None and self.miss_rate is None:
+            return linear, None
+        return linear, estimate_caution(X, weights, linear.scores(X), self.C_)
+
+    def _threshold(self, X: Any, weights: RiskWeights, folds: KFold) -> float:
+        # Held-out scores, since a model scores its own training rows too kindly.
+        held_out = [
+            _scores(
+                *self._fit_model(_safe_indexing(X, train), take(weights, train)),
+                _safe_indexing(X, test),
+            )
+            for train, test in folds.split(weights.positive)
+        ]
+        scores, errors = np.concatenate(held_out, axis=1)
+        miss_rate = self.miss_rate or cautious_miss_rate(scores, errors, self.positive_share_)
+        return miss_rate_threshold(scores - errors, miss_rate)
 
     def _features(self, X: Any, reset: bool) -> Any:
         if self.estimator is None:
@@ -192,8 +204,10 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _scores(model: Any, X: Any) -> Floats:
-    return model.scores(X) if isinstance(model, Linear) else wrapped_scores(model, X)
+def _scores(model: Any, caution: Caution | None, X: Any) -> tuple[Floats, Floats]:
+    """The model's scores, and what caution takes off each."""
+    scores = model.scores(X) if isinstance(model, Linear) else wrapped_scores(model, X)
+    return scores, np.zeros_like(scores) if caution is None else caution.score_errors(X)
 
 
 def _confidences(X: Any, confidence: ArrayLike) -> Floats:

@@ -67,6 +67,11 @@ def effective_negatives(weights: RiskWeights) -> float:
     return float(weights.negative.sum()) ** 2 / squares if squares else 0.0
 
 
+def bayes_error(weights: RiskWeights, share: float) -> float:
+    """The error of the best possible classifier, from positives alone (Ishida et al., ICLR 2023)."""
+    return share * float(np.minimum(weights.positive, weights.negative).mean())
+
+
 def share_exponent(confidence: Floats, floor: float, share: float) -> float:
     """The power of the confidences at which they imply this share of positives."""
     from scipy.optimize import brentq
@@ -88,6 +93,8 @@ def share_exponent(confidence: Floats, floor: float, share: float) -> float:
 def miss_rate_threshold(scores: Floats, miss_rate: float) -> float:
     """A threshold with that share of the positives' scores under it, or fewer where they tie."""
     ordered = np.sort(scores)
+    if miss_rate >= 1:
+        return float(ordered[-1])
     lowest_kept = ordered[int(miss_rate * len(ordered))]
     missed = ordered[ordered < lowest_kept]
     return float((missed[-1] + lowest_kept) / 2 if len(missed) else lowest_kept - 1e-6)

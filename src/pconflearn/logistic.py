@@ -5,7 +5,6 @@ features are never standardised in memory: a large or sparse matrix is used as i
 """
 
 import warnings
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,8 @@ from pconflearn.risk import RiskWeights, logistic_risk
 Features = Any
 
 STRENGTHS = tuple(10.0**power for power in range(-4, 4))
+# The search ends after this many strengths in a row that are no better.
+_PATIENCE = 2
 # A sample this large gives a good start, a good curvature and a good choice of strength.
 _SAMPLE_ROWS = 30_000
 _MAX_WHITENED_FEATURES = 300
@@ -48,22 +49,22 @@ def choose_strength(features: Features, weights: RiskWeights, splitter: Any) -> 
     """The entry of `STRENGTHS` with the lowest held-out value of the objective itself."""
     rows = _sample(features)
     features, weights = features[rows], take(weights, rows)
-    totals = np.zeros(len(STRENGTHS))
-    for train, test in splitter.split(features):
-        held_out = features[test]
-        for index, model in enumerate(_path(features[train], take(weights, train), STRENGTHS)):
-            totals[index] += len(test) * logistic_risk(model.scores(held_out), take(weights, test))
-    return STRENGTHS[int(np.argmin(totals))]
-
-
-def _path(features: Features, weights: RiskWeights, strengths: Sequence[float]) -> list[Linear]:
-    problem, point, models = _Problem(features, weights), None, []
-    with warnings.catch_warnings():  # a candidate that is far from settled will just not win
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for strength in strengths:
-            point = problem.solve(strength, point)
-            models.append(problem.to_linear(point))
-    return models
+    folds = list(splitter.split(features))
+    points: list[Floats | None] = [None] * len(folds)
+    losses: list[float] = []
+    for strength in STRENGTHS:
+        scores = np.empty(features.shape[0])
+        for fold, (train, test) in enumerate(folds):
+            problem = _Problem(features[train], take(weights, train))
+            with warnings.catch_warnings():  # a candidate that is far from settled will not win
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                points[fold] = point = problem.solve(strength, points[fold])
+            scores[test] = problem.to_linear(point).scores(features[test])
+        losses.append(float(logistic_risk(scores, weights)))
+        # The weakest penalties are by far the slowest to fit.
+        if len(losses) - 1 - np.argmin(losses) == _PATIENCE:
+            break
+    return STRENGTHS[int(np.argmin(losses))]
 
 
 def _sample(features: Features) -> Any:
@@ -73,17 +74,22 @@ def _sample(features: Features) -> Any:
     return np.sort(np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False))
 
 
-def _standardisation(features: Features) -> tuple[Floats, Floats]:
+def chunks(features: Floats) -> list[Floats]:
+    """Views of a few rows each, so that work on them needs no copy of the whole."""
+    step = max(1, _CELLS_PER_CHUNK // features.shape[1])
+    return [features[first : first + step] for first in range(0, len(features), step)]
+
+
+def standardise(features: Features) -> tuple[Floats, Floats]:
     """Each feature's mean, and one over its deviation: 0 for a constant, which drops it."""
     if sparse.issparse(features):
         means, variances = mean_variance_axis(features, axis=0)
     else:
         rows, width = features.shape
-        step = max(1, _CELLS_PER_CHUNK // width)
         sums, squares = np.zeros(width), np.zeros(width)
-        for first in range(0, rows, step):
+        for chunk in chunks(features):
             # Less the first row, or a large offset would swamp the variance.
-            shifted = features[first : first + step] - features[0]
+            shifted = chunk - features[0]
             sums += np.ones(len(shifted)) @ shifted
             squares += np.einsum("ij,ij->j", shifted, shifted)
         means, variances = features[0] + sums / rows, squares / rows - (sums / rows) ** 2
@@ -103,7 +109,7 @@ class _Problem:
     ) -> None:
         self._features, self._weights = features, weights
         self._totals = weights.positive + weights.negative
-        self._means, self._gains = standardisation or _standardisation(features)
+        self._means, self._gains = standardisation or standardise(features)
 
     def to_linear(self, point: Floats) -> Linear:
         slopes = point[:-1] * self._gains

@@ -206,6 +206,7 @@ def _facts(diagnosis: "Diagnosis", concerns: list["Concern"]) -> dict[str, Any]:
         "left_out": survey.left_out,
         "implied_share": diagnosis.uncorrected_share,
         "exponent": diagnosis.exponent,
+        "bayes_error": diagnosis.lowest_error,
         "effective_negatives": effective_negatives(diagnosis.weights),
         "heaviest_rows": diagnosis.heaviest_rows(),
         "warnings": [{"code": c.code, "message": c.message} for c in concerns],

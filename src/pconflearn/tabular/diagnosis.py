@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.confidence import (
+    bayes_error,
     corrected_weights,
     effective_negatives,
     from_scale,
@@ -49,6 +50,10 @@ class Diagnosis:
     @property
     def uncorrected_share(self) -> float:
         return implied_share(corrected_weights(self.survey.confidence.to_numpy(), self.floor))
+
+    @property
+    def lowest_error(self) -> float | None:
+        return None if self.stated_share is None else bayes_error(self.weights, self.stated_share)
 
     def heaviest_rows(self) -> list[dict[str, Any]]:
         survey, negative = self.survey, self.weights.negative
@@ -96,6 +101,10 @@ class Diagnosis:
             lines[0] += (
                 f" To meet your {self.stated_share:.1%}, each is raised to the power "
                 f"{self.exponent:.3g}."
+            )
+            lines.append(
+                "If those corrected confidences are right, even the best possible model is wrong "
+                f"about {self.lowest_error:.1%} of everyone (the Bayes error)."
             )
         lines.append(
             "The doubt in these rows stands in for the negatives. It is worth about "

@@ -74,6 +74,7 @@ def _table_model(
 ) -> TableModel:
     if fitted.estimator is None:
         offset = float(fitted.intercept_[0]) - fitted.threshold_
-        return TableModel(columns, id_column, offset, fitted.coef_[0].tolist(), None)
+        caution = fitted.caution_ and [field.tolist() for field in fitted.caution_]
+        return TableModel(columns, id_column, offset, fitted.coef_[0].tolist(), None, caution)
     trees = fitted.estimator_.booster_.model_to_string()
     return TableModel(columns, id_column, -fitted.threshold_, None, trees)

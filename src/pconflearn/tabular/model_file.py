@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pconflearn.caution import Caution
 from pconflearn.errors import UserError
 from pconflearn.files import write_text
 from pconflearn.logits import Floats
@@ -28,6 +29,8 @@ class TableModel:
     # One of these two: a slope for each encoded feature, or LightGBM's text.
     slopes: list[float] | None
     trees: str | None
+    # The fields of a `Caution`, if the linear model has one.
+    caution: list[list[float]] | None = None
 
     @cached_property
     def _booster(self) -> Any:
@@ -39,7 +42,8 @@ class TableModel:
         matrix = encode(self.columns, features)
         if self.slopes is None:
             return np.asarray(self._booster.predict(matrix, raw_score=True) + self.offset)
-        return np.asarray(matrix @ np.array(self.slopes) + self.offset)
+        errors = Caution(*np.array(self.caution)).score_errors(matrix) if self.caution else 0.0
+        return np.asarray(matrix @ np.array(self.slopes) + self.offset - errors)
 
 
 def save_model(path: Path, model: TableModel) -> None:

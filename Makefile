@@ -1,4 +1,4 @@
-# make [quick|paper] CORES=4 ARGS="--config trials=5"
+# make [quick|paper|beyond] CORES=4 ARGS="--config trials=5"
 PYTHON ?= python3
 CORES ?= all
 ARGS ?=
@@ -11,7 +11,7 @@ READY := .venv/.installed
 PINS := envs/requirements.txt
 SNAKEMAKE = $(BIN)/python -m snakemake --cores $(CORES)
 
-.PHONY: demo quick paper reference test test-slurm lint bench install
+.PHONY: demo quick paper beyond reference test test-slurm lint bench install
 
 demo: $(READY)
 	$(SNAKEMAKE) $(ARGS)
@@ -19,9 +19,9 @@ demo: $(READY)
 quick: $(READY)
 	$(BIN)/pconf reproduce quick --cores $(CORES) $(ARGS)
 
-paper: $(READY)
-	@$(BIN)/pconf cost paper $(ARGS)
-	$(BIN)/pconf reproduce paper --cores $(CORES) $(ARGS)
+paper beyond: $(READY)
+	@$(BIN)/pconf cost $@ $(ARGS)
+	$(BIN)/pconf reproduce $@ --cores $(CORES) $(ARGS)
 
 # Forced, because a checkout's file times say nothing of what follows from what.
 reference: $(READY)

@@ -11,6 +11,7 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/confidence.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/theory.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/paper.smk"
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.config import check_config, read_yaml
-from pconflearn.experiments.planning.experiment import chosen_experiments
+from pconflearn.experiments.planning.designs import chosen_experiments
 from pconflearn.experiments.planning.project import SCALES
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs

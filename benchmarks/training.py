@@ -13,6 +13,7 @@ from pconflearn.experiments.arrays import load_arrays, load_images, save_images
 from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning.config import check_config
+from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.running.direct import run_job
@@ -37,7 +38,7 @@ def compare(name: str, device: torch.device, scratch: Path) -> Settings:
     is_batched = name == "synthetic" or device.type == "cuda"
     trials = check_config()[name]["trials_per_job"] if is_batched else 1
     config = check_config(_SHORTENED[device.type], {"trials": trials, "device": device.type})
-    experiment = Experiment(name, config)
+    experiment = experiment_of(name, config)
     jobs = list(TrialJobs(config, str(scratch), "").every_job(experiment))
     ours, plain = Side(), Side()
     try:

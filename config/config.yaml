@@ -1,11 +1,12 @@
 # The demo, and the default of every setting. Another config file or --config changes only the
-# keys that it names: a list is replaced, a mapping is merged. Except for digits, the experiments'
-# sections hold the full protocol; docs/protocol.md says where each value comes from.
+# keys that it names: a list is replaced, a mapping is merged. The sections of the paper's
+# experiments hold the full protocol; docs/protocol.md says where each value comes from.
 
 # Output goes to results/<name>/.
 name: demo
-# Any of: synthetic, noise, digits, fashion_mnist, cifar10.
-experiments: [synthetic, noise, digits]
+# The paper's are synthetic, noise, fashion_mnist and cifar10. Ours are digits, fashion_mnist_h,
+# cifar10h, sweeps, tie_break and theory. The names in own_datasets may be listed too.
+experiments: [synthetic, noise, digits, theory]
 trials: 20
 # Trials are numbered from this. Runs of different trials can be joined by `pconf promote`.
 first_trial: 0
@@ -42,6 +43,14 @@ statistics:
   # The two-sided t-test behind the red entries and the verdicts: paired or welch.
   test: paired
   alpha: 0.05
+  # What methods that are not the paper's are compared with, trial by trial. Its rows are this
+  # run's, or else the reference's where their settings match.
+  baseline: pconf
+
+# Methods of your own, to list in any experiment's `methods`: see docs/own-method.md.
+own_methods: {}
+# Data sets of your own, each an experiment: see docs/own-data.md.
+own_datasets: {}
 
 synthetic:
   setups: [A, B, C, D]
@@ -92,6 +101,8 @@ fashion_mnist:
   tie_break: loss
   # An image is called positive if its error is under this quantile of the training errors.
   autoencoder: {weight_decay: 1e-4, quantile: 0.7}
+  # Ours. To run it, list it in `methods`; `auxiliary` there tests the auxiliary classifier.
+  logit_regression: {epochs: 50, weight_decays: [1e-4]}
 
 # The keys are those of fashion_mnist.
 cifar10:
@@ -109,13 +120,14 @@ cifar10:
   weight_decays: [1e-7, 1e-4, 1e-1]
   tie_break: loss
   autoencoder: {weight_decay: 1e-4, quantile: 0.8}
+  logit_regression: {epochs: 50, weight_decays: [1e-4]}
 
 # Not in the paper: the same chain on scikit-learn's bundled 8x8 digits. Three pairs keep the
 # demo short; any of zero to nine may be listed.
 digits:
   positive: eight
   negatives: [one, three, nine]
-  methods: [pconf, weighted, autoencoder, supervised]
+  methods: [pconf, weighted, autoencoder, supervised, logit_regression, auxiliary]
   max_trials: null
   trials_per_job: 20
   split: {auxiliary: 45, train: 60, validation: 24}
@@ -127,3 +139,78 @@ digits:
   weight_decays: [1e-7, 1e-4, 1e-1]
   tie_break: loss
   autoencoder: {weight_decay: 1e-4, quantile: 0.7}
+  logit_regression: {epochs: 100, weight_decays: [1e-4]}
+
+# Confidences from people's votes on the official test images, which are the training images here.
+# The model is PconfClassifier's, on the pixels. There is one trial.
+fashion_mnist_h:
+  # One task for each positive class and each other negative class.
+  positives: [t_shirt, trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, ankle_boot]
+  negatives: [t_shirt, trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, ankle_boot]
+  methods: [pconf, weighted, pconf_power, pconf_share, pconf_miss_rate, supervised]
+  confidence_floor: 0.01
+  # What pconf_power and pconf_share are told, and what pconf_miss_rate is told.
+  positive_share: 0.5
+  miss_rate: 0.05
+  # The inverse regularisation; null chooses it by cross-validation on the training images.
+  C: null
+
+cifar10h:
+  positives: [airplane]
+  negatives: [automobile, bird, cat, deer, dog, frog, horse, ship, truck]
+  methods: [pconf, weighted, pconf_power, pconf_share, pconf_miss_rate, supervised]
+  confidence_floor: 0.01
+  positive_share: 0.5
+  miss_rate: 0.05
+  C: null
+
+# The Gaussians with PconfClassifier's model, changing one thing at a time.
+sweeps:
+  setups: [A, B]
+  methods: [pconf, weighted, logit_regression, pconf_share, pconf_miss_rate]
+  max_trials: null
+  trials_per_job: 20
+  # What holds unless it is swept. The true share is 0.5.
+  train_size: 500
+  test_size: 1000
+  confidence_floor: 0.01
+  positive_share: 0.5
+  miss_rate: 0.1
+  C: 100
+  # The values of each sweep; an empty list leaves it out. `skew` is a power of the confidence,
+  # and `rounding` a number of even steps from 0 to 1.
+  size: [25, 100, 500, 2000]
+  floor: [0.001, 0.01, 0.05, 0.2]
+  noise: [0.05, 0.1, 0.2, 0.3]
+  skew: [0.1, 0.3, 1, 3]
+  rounding: [3, 5, 11]
+  stated_share: [0.3, 0.4, 0.5, 0.6, 0.7]
+  # Exact confidences need no floor and no share, so those two sweeps distort them.
+  noise_under_floor: 0.1
+  skew_under_share: 0.3
+
+# One training of each network, with its epoch chosen by each rule. Settings that are not named
+# here are those of the data set's own section.
+tie_break:
+  dataset: fashion_mnist
+  negatives: [trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, ankle_boot]
+  rules: [loss, first, last]
+  methods: [pconf, weighted]
+  max_trials: 3
+  epochs: 100
+  weight_decays: [1e-4]
+
+theory:
+  setups: [A, B, C, D]
+  # The risks and the Bayes error are each estimated this many times, from train_size positives.
+  estimates: 1000
+  train_size: 500
+  # The excess risk is that of this many fits at each of these sizes.
+  fits: 40
+  sizes: [100, 200, 400, 800, 1600, 3200, 6400]
+  # The bound's assumptions: only points this confident and this near the origin occur, and the
+  # linear model's coefficients have at most this norm. It holds with probability 1 - delta.
+  lowest_confidence: 0.05
+  radius: 10
+  norm: 10
+  delta: 0.05

@@ -1,6 +1,6 @@
 # The demo, and all nine pairs of both real data sets with fewer trials, images and epochs.
 name: quick
-experiments: [synthetic, noise, digits, fashion_mnist, cifar10]
+experiments: [synthetic, noise, digits, fashion_mnist, cifar10, theory]
 
 fashion_mnist:
   max_trials: 3

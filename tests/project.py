@@ -1,6 +1,7 @@
 """A copy of the project in a scratch folder, for tests that run Snakemake or edit the code."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from pconflearn.experiments.data.catalog import DATASETS
+from pconflearn.experiments.data.sources import DEBIAN_FASHION_MNIST
 from pconflearn.experiments.report.tex import has_tex
 
 CHECKOUT = Path(__file__).parents[1]
@@ -18,7 +21,7 @@ _PARTS = ("Snakefile", "config", "envs", "profiles", "workflow", "src")
 
 needs_tex = pytest.mark.skipif(not (has_tex() or os.environ.get("CI")), reason="no TeX")
 
-# Every rule and method, in as few jobs and steps as will do.
+# Every method of the paper, in as few jobs and steps as will do.
 TINY = {
     "name": "tiny",
     "trials": 2,
@@ -26,7 +29,12 @@ TINY = {
     "download": {"mirrors_only": True},
     "synthetic": {"setups": ["A"], "epochs": 200},
     "noise": {"setups": ["A"], "levels": [0.1]},
-    "digits": {"negatives": ["one"], "epochs": 5},
+    "digits": {
+        "negatives": ["one"],
+        "methods": ["pconf", "weighted", "autoencoder", "supervised"],
+        "epochs": 5,
+    },
+    "theory": {"setups": ["A"], "estimates": 20, "fits": 2, "sizes": [50, 100, 200]},
 }
 
 
@@ -103,6 +111,26 @@ def accuracy_column(results):
     """As text, so that equal means equal to the byte."""
     rows = pd.read_csv(results / "trials.csv", dtype=str)
     return rows.set_index(["experiment", "task", "method", "trial"])["accuracy"].to_dict()
+
+
+def data_settings(name, folder):
+    """Settings that find a real data set on this machine, or else a skip."""
+    mirrors = [str(DEBIAN_FASHION_MNIST), os.environ.get("PCONF_TEST_DATA", "data/cifar10")]
+    for archive in DATASETS[name].archives:
+        if not any(Path(mirror, archive.name).exists() for mirror in mirrors):
+            pytest.skip(f"no {archive.name}: set PCONF_TEST_DATA to a folder that has it")
+    return {"mirrors": mirrors, "data_dir": str(folder), "download": {"mirrors_only": True}}
+
+
+def follow(page, folder):
+    """Do as a page of the docs says: save each block that names a file, and run each command."""
+    text = (CHECKOUT / "docs" / page).read_text(encoding="utf-8")
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if name := re.match(r"# (\w+\.\w+)\n", block):
+            (folder / name[1]).write_text(block, encoding="utf-8")
+        elif language == "sh":
+            subprocess.run(["bash", "-ec", block], cwd=folder, env=os.environ | path, check=True)
 
 
 def wait_for(condition, seconds=300):

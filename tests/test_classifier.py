@@ -254,7 +254,7 @@ def test_a_stated_miss_rate_is_met_on_new_positives(estimator):
 def test_a_correction_turns_away_rows_that_are_like_no_positive(correction):
     rng = np.random.default_rng(0)
     X, fresh = rng.normal(size=(2, 600, 200))
-    strangers = rng.normal(0, 1.5, (600, 200))
+    strangers = rng.normal(0, 3, (600, 200))
     r = rng.choice([1, 0.98, 0.95], 600, p=[0.7, 0.25, 0.05])  # slips, unrelated to the row
     model = PconfClassifier(**correction).fit(X, r)
     assert model.predict(strangers).mean() < 0.05

@@ -8,7 +8,7 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.planning.blocks import block_trials, plan_blocks
 from pconflearn.experiments.planning.config import check_config, read_yaml
 from pconflearn.experiments.planning.cost import job_cost
-from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.planning.designs import chosen_experiments, experiment_of
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from tests.project import CHECKOUT
 
@@ -36,6 +36,18 @@ from tests.project import CHECKOUT
         ("fashion_mnist: {negatives: [ankle boot]}", "did you mean ankle_boot?"),
         ("cifar10: {negatives: [airplane]}", "lists the positive class, airplane"),
         ("cifar10: {split: {train: 2501}}", "adds up to 5001 images, but class airplane has only"),
+        ("statistics: {baseline: pcnof}", "did you mean pconf?"),
+        ("cifar10h: {negatives: [airplane]}", "cifar10h has no task"),
+        ("cifar10h: {methods: [autoencoder]}", "unknown cifar10h method 'autoencoder'"),
+        ("tie_break: {methods: [auxiliary]}", "unknown tie_break method 'auxiliary'"),
+        ("sweeps: {rounding: [1]}", "sweeps.rounding must be at least 2, not 1"),
+        ("theory: {sizes: [10, 20]}", "theory.sizes is too short: give it at least 3 entries"),
+        ("own_methods: {mine: {}}", "own_methods.mine has no file: add it"),
+        ("own_methods: {mine: {file: absent.py}}", "absent.py (No such file or directory)"),
+        ("own_methods: {pconf: {file: a.py}}", "pconf, which is a built-in name"),
+        ("own_methods: {my method: {file: a.py}}", "named with letters, digits and underscores"),
+        ("own_datasets: {mine: {path: a.npz}}", "own_datasets.mine has no positive: add it"),
+        ("own_datasets: {mine: {path: a, positive: b, epoch: 1}}", "did you mean epochs?"),
         ("digits: {split: {train: 61}}", "adds up to 130 images, but class eight has only 129"),
     ],
 )
@@ -65,15 +77,15 @@ def test_the_paper_scale_is_the_protocol_and_the_quick_one_says_that_it_is_not()
     assert [protocol.scale_note(e) for e in chosen_experiments(scale("paper"))] == [""] * 4
     reduced = [e.name for e in chosen_experiments(scale("quick")) if protocol.is_reduced(e)]
     assert reduced == ["fashion_mnist", "cifar10"]
-    assert [len(Experiment(name, scale("quick")).tasks) for name in reduced] == [9, 9]
+    assert [len(experiment_of(name, scale("quick")).tasks) for name in reduced] == [9, 9]
 
 
 def test_a_changed_setting_is_told_apart_from_a_reduced_one():
-    changed = Experiment("cifar10", check_config({"cifar10": {"tie_break": "last"}}))
+    changed = experiment_of("cifar10", check_config({"cifar10": {"tie_break": "last"}}))
     assert protocol.scale_note(changed) == (
         "Changed from the protocol: tie-break last instead of loss."
     )
-    noise = Experiment("noise", check_config({"synthetic": {"epochs": 10}}))
+    noise = experiment_of("noise", check_config({"synthetic": {"epochs": 10}}))
     assert protocol.scale_note(noise) == "Reduced run: epochs 10 instead of 5000."
 
 

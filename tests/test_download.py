@@ -4,7 +4,6 @@ import contextlib
 import gzip
 import hashlib
 import io
-import os
 import tarfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ from pconflearn.experiments.data.sources import DEBIAN_FASHION_MNIST, sources
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.running.direct import run_job
+from tests.project import data_settings
 
 DATA = np.random.default_rng(0).bytes(5000)
 PACKED = gzip.compress(DATA)
@@ -150,6 +150,15 @@ def test_a_link_or_an_oversized_member_is_refused(tmp_path):
         fetch(TAR, tmp_path / "data", [linked, huge], PATIENCE, "")
 
 
+def test_a_file_that_is_not_packed_is_checked_like_any_other(tmp_path, server):
+    plain, good = Archive("votes.csv", (MEMBER,)), tmp_path / "votes.csv"
+    good.write_bytes(DATA)
+    bad = [server.url("page"), server.url("mnist")]
+    with pytest.raises(UserError, match=r"(?s)web page.*wrong SHA-256"):
+        fetch(plain, tmp_path / "data", bad, PATIENCE, "")
+    assert fetch(plain, tmp_path / "data", [*bad, good], PATIENCE, "") == {MEMBER.name: DATA}
+
+
 def test_sources_come_in_the_order_mirrors_debian_official():
     listed = list(sources("fashion_mnist", "f.gz", ["http://127.0.0.1/m/", "folder"], False))
     assert listed[:3] == [
@@ -172,13 +181,7 @@ def test_sources_come_in_the_order_mirrors_debian_official():
 )
 def test_the_real_data_sets_are_read_whole(tmp_path, name, shape, test_size, channel_means):
     dataset = DATASETS[name]
-    mirrors = [str(DEBIAN_FASHION_MNIST), os.environ.get("PCONF_TEST_DATA", "data/cifar10")]
-    for archive in dataset.archives:
-        if not any(Path(mirror, archive.name).exists() for mirror in mirrors):
-            pytest.skip(f"no {archive.name}: set PCONF_TEST_DATA to a folder that has it")
-    config = check_config(
-        {"mirrors": mirrors, "data_dir": str(tmp_path), "download": {"mirrors_only": True}}
-    )
+    config = check_config(data_settings(name, tmp_path))
     job = TrialJobs(config, str(tmp_path), "").download(name)
     run_job(job)
     train, test = (

@@ -8,18 +8,18 @@ import pandas as pd
 from pconflearn.experiments.arrays import load_arrays, load_images, save_arrays
 from pconflearn.experiments.data import decode
 from pconflearn.experiments.models import load_models
-from pconflearn.experiments.planning.config import check_config
-from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.planning.config import check_config, read_yaml
+from pconflearn.experiments.planning.designs import chosen_experiments, experiment_of
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.report.poster import poster_cells
 from pconflearn.experiments.running.direct import run_job
 from pconflearn.experiments.trials_table import gather_rows
-from tests.project import TINY
+from tests.project import CHECKOUT, TINY
 
 
 def run_digits(folder):
     config = check_config(TINY)
-    jobs = list(TrialJobs(config, str(folder), "").every_job(Experiment("digits", config)))
+    jobs = list(TrialJobs(config, str(folder), "").every_job(experiment_of("digits", config)))
     for job in jobs:
         run_job(job)
     return jobs
@@ -53,19 +53,19 @@ def test_changing_the_test_images_and_labels_changes_no_model(tmp_path, monkeypa
     tampered = run_digits(tmp_path / "tampered")
 
     pairs = list(zip(outputs(honest, "models"), outputs(tampered, "models"), strict=True))
-    assert len(pairs) == 4
+    assert len(pairs) == 5
     for first, second in pairs:
         np.testing.assert_equal(
             *({t: vars(m) for t, m in load_models(p)[0].items()} for p in (first, second))
         )
     np.testing.assert_equal(*(load_arrays(*outputs(j, "confidence")) for j in (honest, tampered)))
-    experiment = [Experiment("digits", check_config(TINY))]
+    experiment = [experiment_of("digits", check_config(TINY))]
     before, after = (gather_rows(outputs(j, "rows"), experiment) for j in (honest, tampered))
     assert not before["accuracy"].equals(after["accuracy"])
 
 
-def test_each_job_of_the_paper_is_given_only_what_it_may_see():
-    config = check_config({"experiments": ["synthetic", "noise", "fashion_mnist", "cifar10"]})
+def test_each_job_is_given_only_what_it_may_see():
+    config = check_config(read_yaml(CHECKOUT / "config/reference.yaml"))
     planner = TrialJobs(config, "results/paper", "")
     shared = {}
     for job in (job for e in chosen_experiments(config) for job in planner.every_job(e)):
@@ -88,7 +88,7 @@ def test_a_diverged_fit_becomes_a_failed_row(tmp_path):
     for job in jobs:
         if job.method == "pconf":
             run_job(job)
-    rows = gather_rows(outputs(jobs, "rows"), [Experiment("digits", check_config(TINY))])
+    rows = gather_rows(outputs(jobs, "rows"), [experiment_of("digits", check_config(TINY))])
     failed = rows[rows["status"] == "diverged"]
     assert list(zip(failed["method"], failed["trial"], strict=True)) == [("pconf", 1)]
     assert failed["accuracy"].isna().all()

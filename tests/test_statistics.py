@@ -8,10 +8,10 @@ from scipy import stats
 
 from pconflearn.errors import UserError
 from pconflearn.experiments.planning.config import check_config
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.project import TEMPLATES
 from pconflearn.experiments.report.claims import judge_claims
-from pconflearn.experiments.report.document import Document
+from pconflearn.experiments.report.document import Document, Part
 from pconflearn.experiments.report.render import render
 from pconflearn.experiments.report.statistics import p_value, summarise
 from pconflearn.experiments.report.tables import Cell, Table, accuracy_table
@@ -80,7 +80,7 @@ def test_a_failed_trial_is_shown_and_not_dropped_from_the_mean():
     config = check_config({"trials": 3, "synthetic": {"setups": ["A"], "methods": ["pconf"]}})
     summary = summarise(rows_of(pconf=[90, np.nan, 92]), "paired", 0.05)
     assert np.isnan(summary["mean"][0])
-    table = accuracy_table(Experiment("synthetic", config), summary)
+    table = accuracy_table(experiment_of("synthetic", config), summary)
     assert table.groups[0][0][1] == Cell("1 of 3 failed")
     assert "diverged" in table.caption
 
@@ -90,7 +90,7 @@ TABLE = Table("t", AWKWARD, [AWKWARD, "b"], [[[Cell(AWKWARD), Cell(AWKWARD, True
 
 
 def test_names_stay_text_in_html():
-    document = Document(AWKWARD, TABLE, "", [], TABLE, TABLE, "")
+    document = Document(AWKWARD, TABLE, Part([], "", TABLE), Part([], "", TABLE), TABLE, TABLE, "")
     page = render(TEMPLATES / "report.html.j2", document=document, images={})
     assert f"<strong>{html.escape(AWKWARD)}</strong>" in page
     assert AWKWARD not in page
@@ -108,12 +108,12 @@ def test_names_stay_text_in_latex(tmp_path):
 
 def made_up(name, task, changes=(), **accuracies):
     """An experiment of one task, and rows for it with these accuracies."""
-    only = Experiment(name, check_config()).only(task)
+    only = experiment_of(name, check_config()).only(task)
     trials = len(accuracies["pconf"])
     config = check_config(
         {"trials": trials, name: only | {"methods": list(accuracies)}}, dict(changes)
     )
-    experiment = Experiment(name, config)
+    experiment = experiment_of(name, config)
     rows = rows_of(task, **accuracies).assign(experiment=name, seed=0)
     rows["settings"] = [json.dumps(experiment.trial_settings(task, m)) for m in rows["method"]]
     return rows.reindex(columns=list(COLUMNS)), experiment

@@ -68,7 +68,7 @@ def effective_negatives(weights: RiskWeights) -> float:
 
 
 def bayes_error(weights: RiskWeights, share: float) -> float:
-    """The error of the best possible classifier, from positives alone (Ishida et al., ICLR 2023)."""
+    """The lowest error of any classifier, from positives alone (Ishida et al., ICLR 2023)."""
     return share * float(np.minimum(weights.positive, weights.negative).mean())
 
 

@@ -1,6 +1,7 @@
 collect = stage(report_jobs.collect)
 record = stage(report_jobs.record)
 ttest = stage(report_jobs.ttest)
+compare = stage(report_jobs.compare)
 claims = stage(report_jobs.claims)
 
 # The reference's rows and record are committed, not made.
@@ -74,8 +75,32 @@ rule ttest:
         "{params.command} > {log:q} 2>&1"
 
 
+rule compare:
+    """Set the methods that are not the paper's against the baseline, trial by trial."""
+    input:
+        compare.inputs,
+    output:
+        report(f"{ROOT}/{layout.COMPARISON}.csv", category="Tables"),
+        f"{ROOT}/{layout.COMPARISON}.tex",
+    log:
+        f"{ROOT}/logs/{{experiment}}/compare.log",
+    benchmark:
+        f"{ROOT}/benchmarks/{{experiment}}/compare.tsv"
+    localrule: True
+    conda:
+        compare.environment
+    resources:
+        **compare.resources,
+    params:
+        **compare.params,
+    message:
+        "{wildcards.experiment}: comparing with the baseline"
+    shell:
+        "{params.command} > {log:q} 2>&1"
+
+
 rule claims:
-    """A verdict on each of the poster's claims."""
+    """A verdict on each of the poster's claims, and of ours."""
     input:
         claims.inputs,
     output:

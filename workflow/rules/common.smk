@@ -13,9 +13,9 @@ SOURCE = None if workflow.is_main_process else os.environ.get("PCONF_SNAPSHOT")
 sys.path.insert(0, f"{SOURCE or workflow.basedir}/src")
 
 from pconflearn.errors import UserError
-from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.cost import describe_cost
+from pconflearn.experiments.planning.designs import chosen_experiments
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.report.closing import closing_words, failure_words
@@ -41,6 +41,8 @@ IS_REFERENCE = SETTINGS["name"] == layout.REFERENCE
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 trial_jobs = TrialJobs(SETTINGS, ROOT, COMMIT)
 report_jobs = ReportJobs(SETTINGS, ROOT, COMMIT)
+EXPERIMENTS = chosen_experiments(SETTINGS)
+DATASETS = list(dict.fromkeys(chosen.dataset.name for chosen in EXPERIMENTS if chosen.dataset))
 STAGES = {}
 
 
@@ -48,6 +50,11 @@ def stage(describe, name=None, **fixed):
     """The directives of the rule `name`, whose jobs `describe` gives from its wildcards."""
     made = STAGES[name or describe.__name__] = Stage(describe, SETTINGS, IN_CONDA, fixed)
     return made
+
+
+def rated_by(stage_name):
+    """A pattern for the experiments whose confidences come from that stage."""
+    return "|".join(e.name for e in EXPERIMENTS if e.confidence_stage == stage_name) or "-"
 
 
 def final_outputs(wildcards):
@@ -64,7 +71,7 @@ wildcard_constraints:
 
 onstart:
     with plain_errors():
-        Snapshot(SETTINGS["name"]).require_unchanged()
+        Snapshot(SETTINGS).require_unchanged()
     pending = [job for job in workflow.dag.needrun_jobs() if job.rule.name in STAGES]
     jobs = [STAGES[job.rule.name].job(job.wildcards_dict) for job in pending]
     print(f"To do: {len(jobs)} jobs, {describe_cost(jobs, SETTINGS)}.", file=sys.stderr)

@@ -78,8 +78,4 @@ rule split_images:
 rule data:
     """Only fetch the data sets."""
     input:
-        [
-            list(trial_jobs.download(name).outputs.values())
-            for name in SETTINGS["experiments"]
-            if name in DATASETS
-        ],
+        [list(trial_jobs.download(name).outputs.values()) for name in DATASETS],

@@ -109,4 +109,4 @@ rule pdf:
 rule tables:
     """Only the tables, as LaTeX and CSV."""
     input:
-        expand(f"{ROOT}/{layout.TABLE}", experiment=SETTINGS["experiments"]),
+        list(report_jobs.tables().values()),

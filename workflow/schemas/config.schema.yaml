@@ -7,11 +7,7 @@ properties:
     type: string
     pattern: ^\w[\w.+-]*$
     description: a folder name made of letters, digits, dots, hyphens and underscores
-  experiments:
-    type: array
-    minItems: 1
-    uniqueItems: true
-    items: {enum: [synthetic, noise, digits, fashion_mnist, cifar10]}
+  experiments: {$ref: "#/$defs/names"}
   trials: {$ref: "#/$defs/count"}
   first_trial: {type: integer, minimum: 0}
   seed: {type: integer, minimum: 0}
@@ -40,6 +36,7 @@ properties:
     properties:
       test: {enum: [paired, welch]}
       alpha: {$ref: "#/$defs/fraction"}
+      baseline: {type: string}
   synthetic:
     type: object
     additionalProperties: false
@@ -71,8 +68,77 @@ properties:
   digits: {$ref: "#/$defs/images"}
   fashion_mnist: {$ref: "#/$defs/images"}
   cifar10: {$ref: "#/$defs/images"}
+  fashion_mnist_h: {$ref: "#/$defs/votes"}
+  cifar10h: {$ref: "#/$defs/votes"}
+  sweeps:
+    type: object
+    additionalProperties: false
+    properties:
+      setups: {$ref: "#/$defs/names"}
+      methods: {$ref: "#/$defs/names"}
+      max_trials: {$ref: "#/$defs/cap"}
+      trials_per_job: {$ref: "#/$defs/count"}
+      train_size: {$ref: "#/$defs/rows_to_fit"}
+      test_size: {$ref: "#/$defs/count"}
+      confidence_floor: {$ref: "#/$defs/fraction"}
+      positive_share: {$ref: "#/$defs/fraction"}
+      miss_rate: {$ref: "#/$defs/fraction"}
+      C: {$ref: "#/$defs/strength"}
+      size: {type: array, uniqueItems: true, items: {$ref: "#/$defs/rows_to_fit"}}
+      floor: {type: array, uniqueItems: true, items: {$ref: "#/$defs/fraction"}}
+      noise: {type: array, uniqueItems: true, items: {$ref: "#/$defs/not_negative"}}
+      skew: {type: array, uniqueItems: true, items: {$ref: "#/$defs/positive"}}
+      rounding: {type: array, uniqueItems: true, items: {type: integer, minimum: 2}}
+      stated_share: {type: array, uniqueItems: true, items: {$ref: "#/$defs/fraction"}}
+      noise_under_floor: {$ref: "#/$defs/not_negative"}
+      skew_under_share: {$ref: "#/$defs/positive"}
+  tie_break:
+    type: object
+    additionalProperties: false
+    properties:
+      dataset: {enum: [digits, fashion_mnist, cifar10]}
+      negatives: {$ref: "#/$defs/names"}
+      rules: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/tie_break"}}
+      methods: {$ref: "#/$defs/names"}
+      max_trials: {$ref: "#/$defs/cap"}
+      epochs: {$ref: "#/$defs/count"}
+      weight_decays: {$ref: "#/$defs/weight_decays"}
+  theory:
+    type: object
+    additionalProperties: false
+    properties:
+      setups: {$ref: "#/$defs/names"}
+      train_size: {$ref: "#/$defs/count"}
+      estimates: {type: integer, minimum: 2}
+      sizes: {type: array, minItems: 3, uniqueItems: true, items: {$ref: "#/$defs/count"}}
+      fits: {type: integer, minimum: 2}
+      lowest_confidence: {type: number, exclusiveMinimum: 0, maximum: 0.5}
+      radius: {type: number, minimum: 1, maximum: 30}
+      norm: {$ref: "#/$defs/positive"}
+      delta: {$ref: "#/$defs/fraction"}
+  own_methods:
+    type: object
+    propertyNames: {$ref: "#/$defs/own_name"}
+    additionalProperties:
+      type: object
+      required: [file]
+      properties:
+        file: {type: string, pattern: \.py$, description: the path of a .py file}
+      additionalProperties: {title: free}
+  own_datasets:
+    type: object
+    propertyNames: {$ref: "#/$defs/own_name"}
+    additionalProperties: {$ref: "#/$defs/own_dataset"}
 
 $defs:
+  own_name:
+    pattern: ^[A-Za-z][A-Za-z0-9_]*$
+    description: named with letters, digits and underscores, starting with a letter
+  rows_to_fit: {type: integer, minimum: 5}
+  strength: {type: [number, "null"], exclusiveMinimum: 0}
+  tie_break: {enum: [loss, first, last]}
+  weight_decays:
+    {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/not_negative"}}
   count: {type: integer, minimum: 1}
   cap: {type: [integer, "null"], minimum: 1}
   optional_name: {type: [string, "null"], minLength: 1}
@@ -83,7 +149,7 @@ $defs:
   images:
     type: object
     additionalProperties: false
-    properties:
+    properties: &image_settings
       positive: {type: string}
       negatives: {$ref: "#/$defs/names"}
       methods: {$ref: "#/$defs/names"}
@@ -106,12 +172,38 @@ $defs:
       epochs: {$ref: "#/$defs/count"}
       batch_size: {$ref: "#/$defs/count"}
       learning_rate: {$ref: "#/$defs/positive"}
-      weight_decays:
-        {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/not_negative"}}
-      tie_break: {enum: [loss, first, last]}
+      weight_decays: {$ref: "#/$defs/weight_decays"}
+      tie_break: {$ref: "#/$defs/tie_break"}
       autoencoder:
         type: object
         additionalProperties: false
         properties:
           weight_decay: {$ref: "#/$defs/not_negative"}
           quantile: {$ref: "#/$defs/fraction"}
+      logit_regression:
+        type: object
+        additionalProperties: false
+        properties:
+          epochs: {$ref: "#/$defs/count"}
+          weight_decays: {$ref: "#/$defs/weight_decays"}
+  own_dataset:
+    type: object
+    additionalProperties: false
+    required: [path, positive]
+    properties:
+      <<: *image_settings
+      path: {type: string, minLength: 1}
+      network: {enum: [mlp, cnn]}
+      size: {type: integer, minimum: 2}
+      found: {type: object}
+  votes:
+    type: object
+    additionalProperties: false
+    properties:
+      positives: {$ref: "#/$defs/names"}
+      negatives: {$ref: "#/$defs/names"}
+      methods: {$ref: "#/$defs/names"}
+      confidence_floor: {$ref: "#/$defs/fraction"}
+      positive_share: {$ref: "#/$defs/fraction"}
+      miss_rate: {$ref: "#/$defs/fraction"}
+      C: {$ref: "#/$defs/strength"}

@@ -76,11 +76,11 @@ def trials(args: argparse.Namespace) -> None:
     from pconflearn.experiments.planning.config import check_config, read_yaml
     from pconflearn.experiments.running.direct import run_trials
 
-    files = [SCALES[args.scale], *args.configfile]
-    config = check_config(*map(read_yaml, files), *map(_setting, args.config))
-    folder = Path(layout.root_of(config["name"]))
+    layers = [*map(read_yaml, [SCALES[args.scale], *args.configfile]), *map(_setting, args.config)]
     args.directory.mkdir(parents=True, exist_ok=True)
     with chdir(args.directory):
+        config = check_config(*layers)
+        folder = Path(layout.root_of(config["name"]))
         run_trials(config, folder)
     print(f"The rows are in {args.directory / folder}.")
 

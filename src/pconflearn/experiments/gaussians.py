@@ -48,7 +48,15 @@ SETUPS = {
 }
 
 
-def add_noise(logit: Floats, level: float, floor: float, seed: int) -> Floats:
-    """Add Gaussian noise of sd `level` to the confidence itself, and clip it to [floor, 1]."""
+def distort(
+    logit: Floats, seed: int, floor: float, level: float = 0.0, power: float = 1.0, points: int = 0
+) -> Floats:
+    """Raise the confidence to `power`, add Gaussian noise of sd `level`, round it to one of
+    `points` even steps from 0 to 1, and clip it to [floor, 1]."""
+    if (level, power, points) == (0, 1, 0):
+        return np.maximum(logit, to_logit(floor))  # with no rounding to 1 on the way
     noise = np.random.default_rng(seed).normal(0.0, level, len(logit))
-    return to_logit(np.clip(to_confidence(logit) + noise, floor, 1.0))
+    confidence = to_confidence(logit) ** power + noise
+    if points:
+        confidence = np.round(confidence * (points - 1)) / (points - 1)
+    return to_logit(np.clip(confidence, floor, 1.0))

@@ -1,11 +1,12 @@
-"""The runtime of a workflow job, with a checkpoint that belongs to exactly that job."""
+"""The runtime of a workflow job: its own checkpoint, and what its rows say of how it ran."""
 
 import hashlib
 import json
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pconflearn.experiments.job import Job
+from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.runtime import Runtime
 
 
@@ -19,3 +20,17 @@ def runtime_for(job: Job, output: str) -> Iterator[Runtime]:
     path = job.output(output).with_suffix(".checkpoint")
     yield Runtime(job.options["device"], path, key.hexdigest(), job.options["checkpoint_seconds"])
     path.unlink(missing_ok=True)
+
+
+def trial_records(
+    job: Job, runtime: Runtime, seeds: list[int], started: float
+) -> dict[int, Settings]:
+    """`started` is by `time.process_time`: the clock on the wall also counts other work."""
+    shared = {
+        "seconds": round((time.process_time() - started) / len(seeds), 4),
+        "precision": runtime.precision,
+        "hardware": runtime.hardware,
+        "commit": job.options["commit"],
+        "code": job.settings["code"],
+    }
+    return {trial: {"seed": seed, **shared} for trial, seed in zip(job.trials, seeds, strict=True)}

@@ -6,6 +6,7 @@ from operator import getitem
 from typing import Any
 
 from pconflearn.experiments.data.catalog import DATASETS
+from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.experiment import Experiment
 
 TRIALS = 20
@@ -30,6 +31,8 @@ class Setting:
     is_coverage: bool = False
 
     def used(self, experiment: Experiment) -> Any:
+        if self.key == "methods":
+            return experiment.table_methods
         return reduce(getitem, self.key.split("."), experiment.section)
 
 
@@ -81,10 +84,27 @@ SETTINGS = {
     "fashion_mnist": _images("fashion_mnist", (2000, 3000, 1000), 0.7),
     "cifar10": _images("cifar10", (1500, 2500, 1000), 0.8),
 }
-# The digits have no protocol to depart from: every setting is ours.
-SETTINGS["digits"] = [
-    Setting(setting.key, setting.label, None, "A") for setting in SETTINGS["fashion_mnist"]
-]
+_NOT_SHOWN = ("max_trials", "trials_per_job", "path", "found")
+
+
+def settings_of(experiment: Experiment) -> list[Setting]:
+    """Our experiments have no protocol to depart from, but for the one that repeats the paper's."""
+    if experiment.name in SETTINGS:
+        return SETTINGS[experiment.name]
+    if experiment.name == "tie_break":
+        usual = settings_of(experiment_of(experiment.section["dataset"], experiment.config))
+        unused = ("methods", "tie_break", "autoencoder")
+        own = [Setting(key, key, None, "A") for key in ("dataset", "rules", "methods")]
+        return own + [setting for setting in usual if not setting.key.startswith(unused)]
+    if experiment.kind == "images":
+        return [Setting(s.key, s.label, None, "A") for s in SETTINGS["fashion_mnist"]]
+    keys = [key for key in experiment.written if key not in _NOT_SHOWN]
+    return [Setting(key, key.replace("_", " "), None, "A") for key in keys]
+
+
+def has_trials(experiment: Experiment) -> bool:
+    return experiment.kind != "votes" and experiment.name != "theory"
+
 
 _SELECTION = (
     "on the validation positives, by the zero-one form of the method's own objective; "
@@ -96,6 +116,11 @@ _IMAGE_FACTS = [
     ("loss over a batch", "the mean", "A"),
     ("inputs", "standardised by channel on the training positives; Auto-Encoder -1 to 1", "A"),
     ("choice of epoch and weight decay", _SELECTION, "A"),
+]
+_VOTE_FACTS = [
+    ("confidence", "positive votes over positive and negative votes; with neither, left out", "A"),
+    ("model", "PconfClassifier's linear one, on the pixels", "A"),
+    ("data", "trained on the official test images, tested on the official training images", "A"),
 ]
 _AUTOENCODER_MLP = "dense, four layers of 100, mirrored, tanh output"
 
@@ -128,6 +153,8 @@ FACTS = {
         ("chain", "that of Fashion-MNIST, with a 64-100-100-100-1 network", "A"),
         ("test", "the last 45 images of each class", "A"),
     ],
+    "fashion_mnist_h": _VOTE_FACTS,
+    "cifar10h": _VOTE_FACTS,
 }
 
 
@@ -140,11 +167,11 @@ class Departure:
 def departures(experiment: Experiment, one_trial: bool = False) -> list[Departure]:
     """With `one_trial`, only those that bear on a single trial's result."""
     found = []
-    if experiment.trials < TRIALS and not one_trial:
+    if experiment.trials < TRIALS and has_trials(experiment) and not one_trial:
         found.append(Departure(f"trials {experiment.trials} instead of {TRIALS}", reduces=True))
-    sections = [(experiment, setting) for setting in SETTINGS[experiment.name]]
+    sections = [(experiment, setting) for setting in settings_of(experiment)]
     if experiment.name == "noise":
-        synthetic = Experiment("synthetic", experiment.config)
+        synthetic = experiment_of("synthetic", experiment.config)
         shared = [s for s in SETTINGS["synthetic"] if not s.is_coverage and "." not in s.key]
         sections += [(synthetic, setting) for setting in shared]
     for source, setting in sections:
@@ -173,7 +200,7 @@ def scale_note(experiment: Experiment, one_trial: bool = False) -> str:
 
 
 def differs(setting: Setting, used: Any) -> bool:
-    if setting.value is None:
+    if setting.value is None or used == []:
         return False
     return bool(
         sorted(used) != sorted(setting.value) if isinstance(used, list) else used != setting.value
@@ -183,6 +210,10 @@ def differs(setting: Setting, used: Any) -> bool:
 def show(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(show, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{key.replace('_', ' ')} {show(item)}" for key, item in value.items())
+    if value is None:
+        return "cross-validated"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 

@@ -9,14 +9,16 @@ import pandas as pd
 from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning import layout
-from pconflearn.experiments.planning.config import EXPERIMENTS, check_config
-from pconflearn.experiments.planning.experiment import Experiment, chosen_experiments
+from pconflearn.experiments.planning.config import check_config
+from pconflearn.experiments.planning.designs import DESIGNS, chosen_experiments, experiment_of
+from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.protocol import has_trials
 from pconflearn.experiments.report.figure_list import FORMATS, figures_of
 from pconflearn.experiments.run_record import read_record, write_record
+from pconflearn.experiments.theory_table import read_theory
 from pconflearn.experiments.trials_table import KEY, experiment_rows, read_trials, write_csv
 from pconflearn.files import atomic_path
 
-_COVERAGE = ("setups", "levels", "negatives", "methods")
 # They may name folders of one machine, and decide no result.
 _PRIVATE = ("mirrors", "data_dir", "download", "slurm")
 
@@ -60,9 +62,12 @@ def promote(source: Path, target: Path, replace: bool) -> list[Experiment]:
         raise UserError(f"{error}, or add --replace to drop the reference's rows") from error
     rows = rows.drop_duplicates(KEY, keep="last")
     rows = pd.concat([experiment_rows(rows, experiment) for experiment in experiments])
-    figures = _first_trial_figures(runs, experiments)
+    kept = _first_trial_figures(runs, experiments)
+    if "theory" in new.config["experiments"]:
+        read_theory(source / layout.THEORY)
+        kept[layout.THEORY] = source / layout.THEORY
 
-    for name, path in figures.items():
+    for name, path in kept.items():
         if path != target / name:
             with atomic_path(target / name) as temporary:
                 shutil.copyfile(path, temporary)
@@ -72,29 +77,34 @@ def promote(source: Path, target: Path, replace: bool) -> list[Experiment]:
 
 
 def _having(runs: list[Run], name: str) -> list[Run]:
+    if name == "theory":
+        return [run for run in runs if name in run.config["experiments"]]
     return [run for run in runs if (run.rows["experiment"] == name).any()]
 
 
 def _joint_config(runs: list[Run], rows: pd.DataFrame) -> Settings:
     config = {key: value for key, value in runs[-1].config.items() if key not in _PRIVATE}
-    names = [name for name in EXPERIMENTS if _having(runs, name)]
+    for key in ("own_methods", "own_datasets"):
+        config[key] = {name: own for run in runs for name, own in run.config[key].items()}
+    names = [name for name in (*DESIGNS, *config["own_datasets"]) if _having(runs, name)]
+    layers, trials = [], 1
     for name in names:
-        sections = [run.config[name] for run in _having(runs, name)]
-        coverage = {
-            key: list(dict.fromkeys(entry for section in sections for entry in section[key]))
-            for key in _COVERAGE
-            if key in sections[-1]
+        *earlier, latest = (experiment_of(name, run.config) for run in _having(runs, name))
+        section = latest.written | {
+            key: list(dict.fromkeys(entry for e in (*earlier, latest) for entry in e.written[key]))
+            for key in latest.coverage
         }
-        numbers = set(rows["trial"][rows["experiment"] == name])
-        if missing := sorted(set(range(max(numbers))) - numbers):
-            raise UserError(
-                f"the reference would lack trial {missing[0]} of {name}: first promote a run "
-                f"with first_trial: {missing[0]}"
-            )
-        config[name] = sections[-1] | coverage | {"max_trials": len(numbers)}
-    trials = max(config[name]["max_trials"] for name in names)
+        if has_trials(latest):
+            numbers = set(rows["trial"][rows["experiment"] == name])
+            if missing := sorted(set(range(max(numbers))) - numbers):
+                raise UserError(
+                    f"the reference would lack trial {missing[0]} of {name}: first promote a run "
+                    f"with first_trial: {missing[0]}"
+                )
+            section["max_trials"], trials = len(numbers), max(trials, len(numbers))
+        layers.append(latest.with_settings(section))
     whole = {"name": layout.REFERENCE, "experiments": names, "trials": trials, "first_trial": 0}
-    return check_config(config, whole)
+    return check_config(config, *layers, whole)
 
 
 def _first_trial_figures(runs: list[Run], experiments: list[Experiment]) -> dict[str, Path]:
@@ -112,7 +122,7 @@ def _first_trial_figures(runs: list[Run], experiments: list[Experiment]) -> dict
 
 
 def _joint_record(runs: list[Run], config: Settings, rows: pd.DataFrame) -> Settings:
-    records = [run.record for run in runs if len(run.rows)]
+    records = [run.record for run in runs[:-1] if len(run.rows)] + [runs[-1].record]
 
     def versions(package: str) -> str:
         used = {part for r in records for part in r["packages"].get(package, "").split(" / ")}

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pconflearn.errors import UserError
-from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning.designs import chosen_experiments
 from pconflearn.experiments.planning.provenance import package_versions
 from pconflearn.files import write_text
 
@@ -25,9 +25,9 @@ def describe_run(config: Settings, hardware: Iterable[str], commit: str) -> Sett
         # A download job ends only on contents with these hashes.
         "data_sha256": {
             member.name: member.sha256
-            for name in config["experiments"]
-            if name in DATASETS
-            for archive in DATASETS[name].archives
+            for experiment in chosen_experiments(config)
+            if experiment.dataset
+            for archive in experiment.dataset.archives
             for member in archive.members
         },
     }

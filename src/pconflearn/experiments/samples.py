@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pconflearn.experiments.arrays import load_arrays, load_images
 from pconflearn.experiments.job import Job
-from pconflearn.logits import Floats
+from pconflearn.logits import Floats, to_confidence
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Sample:
         return cls(inputs, np.arange(len(inputs)) < len(positives), confidence_logit)
 
     @property
+    def confidence(self) -> Floats:
+        return to_confidence(self.confidence_logit)
+
+    @property
     def positives(self) -> NDArray[Any]:
         return self.inputs[self.is_positive]
 
@@ -40,7 +44,7 @@ class Sample:
 class Trial:
     seed: int
     train: Sample
-    # Empty for the Gaussians, where nothing is chosen.
+    # Empty for the Gaussians and the votes.
     validation: Sample
 
 
@@ -48,15 +52,15 @@ class SplitReader:
     """Reads the classes, and the confidences, that are among a job's inputs.
 
     A Gaussian split holds the points themselves. An image split holds row numbers, which mean
-    nothing without that class's images.
+    nothing without that class's images. Voted images have no split: all are for training.
     """
 
     def __init__(self, job: Job) -> None:
         sides: list[str] = [side for side in ("positives", "negatives") if side in job.inputs]
         self._images = {}
-        if "split" in job.inputs:
+        self._split = load_arrays(job.input("split")) if "split" in job.inputs else {}
+        if job.input("positives").suffix == ".npy":
             self._images = {side: load_images(job.input(side)) for side in sides}
-            self._split = load_arrays(job.input("split"))
             self._classes = {side: job.input(side).stem for side in sides}
         else:
             self._points = {side: load_arrays(job.input(side)) for side in sides}
@@ -67,9 +71,12 @@ class SplitReader:
     def sample(self, trial: int, part: str) -> Sample:
         key = f"{trial}/{part}"
         positives, *negatives = (self._rows(side, key) for side in self._sides)
+        positives = positives[self._logits.get(f"{key}/rated", slice(None))]
         return Sample.of(positives, negatives[0] if negatives else None, self._logits.get(key))
 
     def _rows(self, side: str, key: str) -> NDArray[Any]:
-        if self._images:
+        if self._split:
             return np.take(self._images[side], self._split[f"{self._classes[side]}/{key}"], axis=0)
+        if self._images:
+            return self._images[side][: None if key.endswith("/train") else 0]
         return self._points[side][key]

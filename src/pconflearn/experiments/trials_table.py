@@ -55,8 +55,9 @@ def arrange(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.DataFra
         ],
         columns=[*KEY, "note"],
     )
-    typed = rows.drop(columns="note").astype({name: COLUMNS[name] for name in KEY})
-    found = wanted.merge(typed, on=KEY).assign(format_version=FORMAT_VERSION)
+    types = {name: COLUMNS[name] for name in KEY}
+    found = wanted.astype(types).merge(rows.drop(columns="note").astype(types), on=KEY)
+    found = found.assign(format_version=FORMAT_VERSION)
     return found[list(COLUMNS)].astype(COLUMNS)
 
 

@@ -32,11 +32,12 @@ def read_verified(path: Path, archive: Archive) -> dict[str, bytes]:
         start = file.read(512)
     if not start:
         raise SourceError("the file is empty")
-    if not start.startswith(_GZIP_MAGIC):
-        is_page = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-        raise SourceError("it is a web page, not the data" if is_page else "it is not a gzip file")
+    if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        raise SourceError("it is a web page, not the data")
+    if archive.name.endswith(".gz") and not start.startswith(_GZIP_MAGIC):
+        raise SourceError("it is not a gzip file")
     try:
-        contents = (_read_tar if archive.name.endswith(".tar.gz") else _read_gzip)(path, archive)
+        contents = (_read_tar if archive.name.endswith(".tar.gz") else _read_one)(path, archive)
     except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError) as error:
         raise SourceError(f"the archive is cut off or damaged ({error})") from error
     for member in archive.members:
@@ -48,9 +49,9 @@ def read_verified(path: Path, archive: Archive) -> dict[str, bytes]:
     return contents
 
 
-def _read_gzip(path: Path, archive: Archive) -> dict[str, bytes]:
+def _read_one(path: Path, archive: Archive) -> dict[str, bytes]:
     (member,) = archive.members
-    with gzip.open(path) as file:
+    with gzip.open(path) if archive.name.endswith(".gz") else path.open("rb") as file:
         return {member.name: file.read(member.size + 1)}
 
 

@@ -1,6 +1,6 @@
 """The image data sets: their classes, their files, and what those files must hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,19 @@ class Dataset:
     classes: tuple[str, ...]
     # Training images in each class.
     class_sizes: tuple[int, ...]
+    # Height, width and channels.
+    shape: tuple[int, ...]
     network: str
-    brightest: int
+    # None where the numbers are not pixels.
+    brightest: int | None
     archives: tuple[Archive, ...] = ()
+    # For human votes: the data set whose test images were voted on. Those are then the training
+    # images, and its training images are the test.
+    votes_on: str = ""
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return ("train", "test", "votes") if self.votes_on else ("train", "test")
 
 
 def _gzipped(name: str, size: int, sha256: str) -> Archive:
@@ -52,6 +62,7 @@ FASHION_MNIST = Dataset(
         "ankle_boot",
     ),
     class_sizes=(6000,) * 10,
+    shape=(28, 28, 1),
     network="mlp",
     brightest=255,
     archives=(
@@ -82,6 +93,7 @@ CIFAR10 = Dataset(
     "cifar10",
     ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
     class_sizes=(5000,) * 10,
+    shape=(32, 32, 3),
     network="cnn",
     brightest=255,
     archives=(
@@ -120,8 +132,38 @@ DIGITS = Dataset(
     "digits",
     ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"),
     class_sizes=(133, 137, 132, 138, 136, 137, 136, 134, 129, 135),
+    shape=(8, 8, 1),
     network="mlp",
     brightest=16,
 )
 
-DATASETS = {dataset.name: dataset for dataset in (DIGITS, FASHION_MNIST, CIFAR10)}
+
+def _with_votes(name: str, images: Dataset, votes: Member) -> Dataset:
+    archives = (*images.archives, Archive(votes.name, (votes,)))
+    sizes = (1000,) * 10
+    return replace(images, name=name, class_sizes=sizes, archives=archives, votes_on=images.name)
+
+
+FASHION_MNIST_H = _with_votes(
+    "fashion_mnist_h",
+    FASHION_MNIST,
+    Member(
+        "fmh_counts.csv",
+        216_176,
+        "bec7efff5d6f901a6224758d71caadb436dbd8de1284b0be7089d193be94ddbc",
+    ),
+)
+
+CIFAR10H = _with_votes(
+    "cifar10h",
+    CIFAR10,
+    Member(
+        "cifar10h-counts.npy",
+        800_128,
+        "9b36b4550349af56c79083356312eb4af856cc5fd3caf1f669d40b9d0bbb69ff",
+    ),
+)
+
+DATASETS = {
+    dataset.name: dataset for dataset in (DIGITS, FASHION_MNIST, CIFAR10, FASHION_MNIST_H, CIFAR10H)
+}

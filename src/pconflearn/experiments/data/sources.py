@@ -8,6 +8,13 @@ from urllib.request import url2pathname
 
 DEBIAN_FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 
+_HOMES = {
+    "fashion_mnist": "https://github.com/zalandoresearch/fashion-mnist/raw/master/data/fashion",
+    "cifar10": "https://www.cs.toronto.edu/~kriz",
+    "fashion_mnist_h": "https://github.com/takashiishida/irreducible/raw/HEAD/data",
+    "cifar10h": "https://github.com/jcpeterson/cifar-10h/raw/HEAD/data",
+}
+
 # A file on this machine, or a URL.
 Source = Path | str
 
@@ -38,8 +45,4 @@ def sources(
 
 
 def official_url(dataset: str, file: str) -> str:
-    homes = {
-        "fashion_mnist": "https://github.com/zalandoresearch/fashion-mnist/raw/master/data/fashion",
-        "cifar10": "https://www.cs.toronto.edu/~kriz",
-    }
-    return f"{homes[dataset]}/{file}"
+    return f"{_HOMES[dataset]}/{file}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,12 @@ from pconflearn.experiments.job import Settings
 from pconflearn.experiments.models import Model
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Sample, Trial
-from pconflearn.experiments.selection import choose, rank_epoch
+from pconflearn.experiments.selection import Rank, choose, rank_epoch
 from pconflearn.nn.architectures import classifier
 from pconflearn.risk import RiskWeights
+
+if TYPE_CHECKING:
+    from pconflearn.nn.losses import Loss
 
 SETTINGS = (
     "network",
@@ -32,26 +35,42 @@ def fit(
     runtime: Runtime,
     objective: Callable[[Sample], RiskWeights],
 ) -> list[Model]:
-    from pconflearn.experiments.networks import network_arrays, standardising, train_networks
     from pconflearn.nn.losses import classification
+
+    return fit_networks(
+        trials,
+        settings,
+        runtime,
+        classification,
+        lambda train: np.stack(objective(train), axis=1),
+        lambda validation: partial(rank_epoch, objective(validation), settings["tie_break"]),
+    )
+
+
+def fit_networks(
+    trials: Sequence[Trial],
+    settings: Settings,
+    runtime: Runtime,
+    loss: "Loss",
+    targets: Callable[[Sample], NDArray[Any]],
+    ranking: Callable[[Sample], Callable[[int, NDArray[np.float32]], Rank]],
+) -> list[Model]:
+    from pconflearn.experiments.networks import network_arrays, standardising, train_networks
     from pconflearn.nn.problems import Problem, Validation
 
     problems = [
         Problem(
             trial.train.inputs,
-            np.stack(objective(trial.train), axis=1),
+            targets(trial.train),
             standardising(trial.train.positives),
             trial.seed,
-            Validation(
-                trial.validation.inputs,
-                partial(rank_epoch, objective(trial.validation), settings["tie_break"]),
-            ),
+            Validation(trial.validation.inputs, ranking(trial.validation)),
         )
         for trial in trials
     ]
     architecture = classifier(settings["network"], problems[0].inputs[0].size)
     trained = train_networks(
-        architecture, classification, problems, settings["weight_decays"], settings, runtime
+        architecture, loss, problems, settings["weight_decays"], settings, runtime
     )
     models = []
     for problem, candidates in zip(problems, trained, strict=True):

@@ -12,7 +12,6 @@ from pconflearn.logits import Floats
 
 NEEDS: set[str] = set()
 KINDS = {"gaussians"}
-SETTINGS = ()
 
 
 def fit(trials: Sequence[Trial], settings: Settings, runtime: Runtime) -> list[Model]:

@@ -4,7 +4,7 @@ from pconflearn.experiments.samples import Sample
 from pconflearn.risk import RiskWeights, pconf_weights
 
 NEEDS = {"confidence"}
-KINDS = {"gaussians", "images"}
+KINDS = {"gaussians", "images", "sweeps", "votes"}
 
 
 def weights(sample: Sample) -> RiskWeights:

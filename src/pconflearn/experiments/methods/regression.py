@@ -12,8 +12,7 @@ from pconflearn.linear import linear_scores, with_intercept
 from pconflearn.logits import Floats, to_confidence
 
 NEEDS = {"confidence"}
-KINDS = {"gaussians"}
-SETTINGS = ()
+KINDS = {"gaussians", "sweeps"}
 
 
 def fit(trials: Sequence[Trial], settings: Settings, runtime: Runtime) -> list[Model]:

@@ -4,7 +4,7 @@ from pconflearn.experiments.samples import Sample
 from pconflearn.risk import RiskWeights, label_weights
 
 NEEDS = {"negatives"}
-KINDS = {"gaussians", "images"}
+KINDS = {"gaussians", "images", "sweeps", "votes"}
 
 
 def weights(sample: Sample) -> RiskWeights:

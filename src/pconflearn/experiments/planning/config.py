@@ -7,30 +7,36 @@ from typing import Any
 import yaml
 
 from pconflearn.errors import UserError
-from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.gaussians import SETUPS
 from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning.designs import DESIGNS, experiment_of
 from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.image_designs import Images, Pairs
+from pconflearn.experiments.planning.own_datasets import default_settings
 from pconflearn.experiments.planning.project import SCALES, SCHEMA
 from pconflearn.experiments.planning.schema import conform
 from pconflearn.experiments.registry import method_names
 from pconflearn.wording import unknown
 
-EXPERIMENTS = ("synthetic", "noise", *DATASETS)
-
 
 def check_config(*layers: Settings) -> Settings:
     """The defaults with each layer merged over them. Sections that will not run are checked too."""
-    merged = reduce(_merge, layers, read_yaml(SCALES["demo"]))
-    config = conform(merged, read_yaml(SCHEMA))
-    for name in EXPERIMENTS:
-        experiment = Experiment(name, config)
-        usable = [method for method in method_names() if experiment.method(method).applies]
-        _require_known(f"{name} method", experiment.methods, usable)
-        if experiment.kind == "images":
-            _check_images(experiment)
-        else:
-            _require_known(f"{name} setup", experiment.section["setups"], list(SETUPS))
+    schema, defaults = read_yaml(SCHEMA), read_yaml(SCALES["demo"])
+    config = conform(reduce(_merge, layers, defaults), schema)
+    own_datasets = config["own_datasets"]
+    _require_new("own_methods", config, method_names())
+    _require_new("own_datasets", config, list(DESIGNS))
+    _require_known("experiments value", config["experiments"], [*DESIGNS, *own_datasets])
+    methods = [*method_names(), *config["own_methods"]]
+    _require_known("statistics.baseline", [config["statistics"]["baseline"]], methods)
+
+    # An own data set is read only if it will run.
+    in_use = [name for name in own_datasets if name in config["experiments"]]
+    for name in in_use:
+        usual = default_settings(name, own_datasets[name], conform(defaults, schema))
+        own_datasets[name] = _merge(usual, own_datasets[name]) | {"positive": usual["positive"]}
+    for name in [*DESIGNS, *in_use]:
+        _check_experiment(experiment_of(name, config), methods)
     return config
 
 
@@ -57,10 +63,33 @@ def _require_known(what: str, names: list[str], known: list[str]) -> None:
             raise UserError(unknown(what, name, known))
 
 
-def _check_images(experiment: Experiment) -> None:
-    name, section, dataset = experiment.name, experiment.section, DATASETS[experiment.name]
-    used = [section["positive"], *section["negatives"]]
-    _require_known(f"{name} class", used, list(dataset.classes))
+def _require_new(key: str, config: Settings, taken: list[str]) -> None:
+    if clashes := [name for name in config[key] if name in taken]:
+        raise UserError(f"{key} has {clashes[0]}, which is a built-in name: choose another")
+
+
+def _check_experiment(experiment: Experiment, methods: list[str]) -> None:
+    name, section = experiment.name, experiment.section
+    usable = [method for method in methods if experiment.method(method).applies]
+    if experiment.dataset and experiment.dataset.brightest is None:
+        usable.remove("autoencoder")
+    if name == "tie_break":
+        usable = [m for m in usable if "tie_break" in experiment.method(m).setting_names]
+    _require_known(f"{name} method", experiment.methods, usable)
+    if isinstance(experiment, Pairs):
+        used = section.get("positives") or [section["positive"]]
+        used = [*used, *section["negatives"]]
+        _require_known(f"{name} class", used, list(experiment.dataset.classes))
+        if isinstance(experiment, Images):
+            _check_split(experiment, used)
+    else:
+        _require_known(f"{name} setup", section["setups"], list(SETUPS))
+    if not experiment.tasks:
+        raise UserError(f"{name} has no task: list more values, or classes that make a pair")
+
+
+def _check_split(experiment: Images, used: list[str]) -> None:
+    name, section, dataset = experiment.name, experiment.section, experiment.dataset
     if section["positive"] in section["negatives"]:
         raise UserError(
             f"{name}.negatives lists the positive class, {section['positive']}: leave it out"

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, prod
 
 from pconflearn.experiments.job import Job, Settings
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.designs import experiment_of
 
 # CPU seconds to train one network on one image once, with its share of validation, on one core
-# of an AMD EPYC with AVX2. One with AVX-512 takes under half of this.
-_SECONDS_PER_IMAGE = {"digits": 2e-5, "fashion_mnist": 1.5e-5, "cifar10": 6.5e-4}
-_AUTOENCODER_FACTOR = {"digits": 4.0, "fashion_mnist": 3.0, "cifar10": 1.3}
-_PIXELS = {"digits": 64, "fashion_mnist": 784, "cifar10": 3072}
+# of an AMD EPYC with AVX2. One with AVX-512 takes about half of this.
+_CNN_SECONDS_PER_IMAGE = 5e-4
+_MLP_SECONDS_PER_IMAGE = 5e-6
+_MLP_SECONDS_PER_PIXEL = 8e-9
+_AUTOENCODER_FACTOR = {"mlp": 3.0, "cnn": 1.5}
+# For the cross-validated linear model, on all of a class's voted images.
+_LINEAR_SECONDS_PER_PIXEL = 3e-3
+_THEORY_SECONDS = 20
+_SCIPY_START_SECONDS = 1.5
 _SECONDS_PER_POINT_STEP = 1e-9
 _TORCH_START_SECONDS = 4
 _PLAIN_START_SECONDS = 0.4
@@ -43,35 +48,48 @@ class Cost:
 
 
 def job_cost(job: Job, config: Settings) -> Cost:
-    stage, experiment = job.stage, Experiment(job.experiment, config)
-    if stage == "download":
+    stage, experiment = job.stage, experiment_of(job.experiment, config)
+    if stage in ("download", "own_data"):
         return Cost(seconds=10, megabytes=1200)
     if "config" in job.settings:  # a step of the report
         return Cost(seconds=3, megabytes=_TORCH_MB)
-    if experiment.kind == "gaussians":
-        points = experiment.split_settings()["train_size"] * len(job.trials)
+    if stage == "theory":
+        return Cost(seconds=_THEORY_SECONDS)
+    dataset = experiment.dataset
+    if not dataset:
+        points = experiment.split_settings(job.task)["train_size"] * len(job.trials)
+        if stage == "train" and experiment.kind == "sweeps":
+            return Cost(seconds=_SCIPY_START_SECONDS)
         steps = job.settings.get("epochs", 0)
         return Cost(
             seconds=_PLAIN_START_SECONDS + 2 * points * steps * _SECONDS_PER_POINT_STEP,
             megabytes=_PLAIN_MB + points // 5000,
         )
-    if stage == "split_images":
+    if stage in ("split_images", "confidence_votes"):
         return Cost()
-    split, per_image = experiment.section["split"], _SECONDS_PER_IMAGE[experiment.name]
+    pixels = prod(dataset.shape)
+    if experiment.kind == "votes":
+        fitting = pixels * _LINEAR_SECONDS_PER_PIXEL if stage == "train" else 0
+        return Cost(seconds=_SCIPY_START_SECONDS + fitting, megabytes=_TORCH_MB)
+    split, per_image = experiment.section["split"], _CNN_SECONDS_PER_IMAGE
+    if dataset.network == "mlp":
+        per_image = _MLP_SECONDS_PER_IMAGE + pixels * _MLP_SECONDS_PER_PIXEL
     if stage == "evaluate":
         seconds = _TORCH_START_SECONDS + 700 * per_image * len(job.trials)
         return Cost(seconds=seconds, megabytes=_TORCH_MB + 10 * len(job.trials))
 
     classes = 2 if "negatives" in job.inputs else 1
     images = classes * split["train" if stage == "train" else "auxiliary"]
-    networks = len(job.trials) * len(job.settings.get("weight_decays", [0]))
+    # A method that does its own fitting is taken to cost what Pconf does.
+    schedule = job.settings if "epochs" in job.settings else experiment.section
+    networks = len(job.trials) * len(schedule.get("weight_decays", [0]))
     if job.method == "autoencoder":
-        per_image *= _AUTOENCODER_FACTOR[experiment.name]
+        per_image *= _AUTOENCODER_FACTOR[dataset.network]
     # Every trial's images as bytes, and a few float copies of the one in training.
-    data_mb = (images + classes * split["validation"]) * _PIXELS[experiment.name] / 1e6
+    data_mb = (images + classes * split["validation"]) * pixels / 1e6
     return Cost(
         seconds=_TORCH_START_SECONDS,
-        network_seconds=networks * images * job.settings["epochs"] * per_image,
+        network_seconds=networks * images * schedule["epochs"] * per_image,
         megabytes=_TORCH_MB + ceil(data_mb * (len(job.trials) + 12)) + 6 * networks,
     )
 

@@ -1,25 +1,47 @@
-"""What a checked config says about one experiment."""
+"""What a checked config says about one experiment. `designs` has the kinds of experiment."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
-from pconflearn.experiments.data.catalog import DATASETS
+from pconflearn.experiments.data.catalog import Dataset
 from pconflearn.experiments.job import Settings
-from pconflearn.experiments.registry import Method
+from pconflearn.experiments.registry import AUXILIARY, Method
+
+PAPER_METHODS = ("pconf", "weighted", "regression", "ocsvm", "autoencoder", "supervised")
 
 
 @dataclass(frozen=True)
-class Experiment:
+class Experiment(ABC):
     name: str
     config: Settings
 
+    # Decides which methods apply, and what model minimises an objective.
+    kind: ClassVar[str]
+    confidence_stage: ClassVar[str]
+    # It is reported in our part, not with the paper's experiments.
+    is_ours: ClassVar[bool] = True
+    # Its lists that pick which cells are filled, and have no bearing on what is in them.
+    coverage: ClassVar[tuple[str, ...]]
+
     @property
-    def section(self) -> Settings:
+    def written(self) -> Settings:
+        """Its part of the config."""
         section: Settings = self.config[self.name]
         return section
 
+    def with_settings(self, settings: Settings) -> Settings:
+        """A layer of config that changes its part."""
+        return {self.name: settings}
+
     @property
-    def kind(self) -> str:
-        return "images" if self.name in DATASETS else "gaussians"
+    def section(self) -> Settings:
+        """Its settings, with those that it takes from elsewhere."""
+        return self.written
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return None
 
     @property
     def trials(self) -> int:
@@ -36,78 +58,66 @@ class Experiment:
         return list(self.section["methods"])
 
     @property
-    def tasks(self) -> list[str]:
-        if self.kind == "images":
-            return list(self.section["negatives"])
-        if self.name == "noise":
-            levels = self.section["levels"]
-            return [
-                f"{setup}_{float(level)!r}" for setup in self.section["setups"] for level in levels
-            ]
-        return list(self.section["setups"])
+    def table_methods(self) -> list[str]:
+        """The paper's tables keep to the paper's methods."""
+        return [name for name in self.methods if self.is_ours or name in PAPER_METHODS]
 
+    @property
+    def compared_methods(self) -> list[str]:
+        """Those that are set against the baseline, in a table of their own."""
+        return [
+            name
+            for name in self.methods
+            if name in self.config["own_methods"] or name not in self.table_methods
+            if name != self.config["statistics"]["baseline"]
+        ]
+
+    @property
+    @abstractmethod
+    def tasks(self) -> list[str]: ...
+
+    @abstractmethod
     def only(self, task: str) -> Settings:
         """The settings that narrow this experiment to one task."""
-        if self.kind == "images":
-            return {"negatives": [task]}
-        setup, level = parse_gaussian_task(task)
-        return {"setups": [setup]} | ({"levels": [level]} if self.name == "noise" else {})
+
+    @abstractmethod
+    def split_settings(self, task: str) -> Settings: ...
+
+    @abstractmethod
+    def confidence_settings(self, task: str) -> Settings: ...
+
+    def rated_task(self, task: str) -> str:
+        """The name under which tasks share their confidences and their seeds."""
+        return task
+
+    def model_task(self, task: str, method: str) -> str:
+        """The name under which tasks share that method's models."""
+        return self.rated_task(task) if method == AUXILIARY else task
 
     def method(self, name: str) -> Method:
-        return Method(name, self.kind)
+        return Method(name, self.kind, self.method_file(name))
 
-    def split_settings(self) -> Settings:
-        if self.kind == "images":
-            return {"seed": self.config["seed"], **self.section["split"]}
-        return self._pick("seed", "train_size", "test_size")
+    def method_file(self, name: str) -> str | None:
+        file: str | None = self.config["own_methods"].get(name, {}).get("file")
+        return file
 
-    def confidence_settings(self, task: str) -> Settings:
-        if self.kind == "images":
-            shared = self._pick("seed", "network", "batch_size", "learning_rate", "precision")
-            return {
-                **shared,
-                **self.section["auxiliary"],
-                "floor": self.section["confidence_floor"],
-            }
-        setup, level = parse_gaussian_task(task)
-        if self.name == "synthetic":
-            return {"setup": setup}
-        floor = self.section["confidence_floor"]
-        return {"seed": self.config["seed"], "setup": setup, "level": level, "floor": floor}
-
-    def train_settings(self, method: str) -> Settings:
-        shared = self._pick("seed", *self.method(method).setting_names)
-        own: Settings = self._available().get(method, {})
-        return shared | own
+    def train_settings(self, task: str, method: str) -> Settings:
+        shared = self._pick(task, "seed", *self.method(method).setting_names)
+        if own := self.config["own_methods"].get(method):
+            return shared | {"own": {key: value for key, value in own.items() if key != "file"}}
+        of_method: Settings = self._available(task).get(method, {})
+        return shared | of_method
 
     def trial_settings(self, task: str, method: str) -> Settings:
         """Everything that decides a row's accuracy, by stage."""
-        stages = {"split": self.split_settings(), "train": self.train_settings(method)}
-        if self.kind == "images":
-            stages["split"] |= self._pick("positive")
+        stages = {"split": self.split_settings(task), "train": self.train_settings(task, method)}
         if "confidence" in self.method(method).needs:
             stages["confidence"] = self.confidence_settings(task)
         return stages
 
-    def _available(self) -> Settings:
-        run_wide = {name: self.config[name] for name in ("seed", "precision")}
-        if self.kind == "gaussians":
-            # The noise experiment is the synthetic one with other confidences.
-            return {**run_wide, **self.config["synthetic"], **self.section}
-        dataset = DATASETS[self.name]
-        facts = {"network": dataset.network, "brightest": dataset.brightest}
-        return run_wide | facts | self.section
+    def _available(self, task: str) -> Settings:
+        return {name: self.config[name] for name in ("seed", "precision")} | self.section
 
-    def _pick(self, *names: str) -> Settings:
-        available = self._available()
+    def _pick(self, task: str, *names: str) -> Settings:
+        available = self._available(task)
         return {name: available[name] for name in names}
-
-
-def parse_gaussian_task(task: str) -> tuple[str, float]:
-    """`A_0.05` is setup A at noise level 0.05, and `A` is the same with no noise."""
-    setup, _, level = task.partition("_")
-    return setup, float(level or 0)
-
-
-def chosen_experiments(config: Settings) -> list[Experiment]:
-    return [Experiment(name, config) for name in config["experiments"]]

@@ -2,17 +2,20 @@
 
 _BLOCK = "work/{experiment}/trials_{block}"
 
-IMAGES = "work/{experiment}/images/{part}/{image_class}.npy"
+IMAGES = "work/{dataset}/images/{part}/{image_class}.npy"
 POINTS = _BLOCK + "/points/{task}.{part}.npz"
 SPLIT = _BLOCK + "/split.npz"
 CONFIDENCE = _BLOCK + "/confidence/{task}.npz"
+AUXILIARY = _BLOCK + "/auxiliary/{task}.npz"
 MODELS = _BLOCK + "/models/{task}/{method}.npz"
 ROWS = _BLOCK + "/rows/{task}/{method}.json"
 
 TRIALS = "trials.csv"
 RECORD = "run.json"
+THEORY = "theory.csv"
 SUMMARY = "tables/{experiment}.csv"
 TABLE = "tables/{experiment}.tex"
+COMPARISON = "tables/{experiment}-comparison"  # then .csv or .tex
 FIGURE = "figures/{figure}"  # then .pdf or .png
 CLAIMS = "claims.csv"
 TEX = "paper.tex"

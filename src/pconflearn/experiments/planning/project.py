@@ -11,9 +11,10 @@ PROJECT = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parents[1]
 SCRIPTS = PROJECT / "workflow/scripts"
 TEMPLATES = PROJECT / "workflow/paper"
 SCHEMA = PROJECT / "workflow/schemas/config.schema.yaml"
+REFERENCE_ROWS = PROJECT / "results/reference/trials.csv"
 SCALES = {
-    scale: PROJECT / f"config/{file}.yaml"
-    for scale, file in (("demo", "config"), ("quick", "quick"), ("paper", "paper"))
+    scale: PROJECT / f"config/{'config' if scale == 'demo' else scale}.yaml"
+    for scale in ("demo", "quick", "paper", "beyond")
 }
 
 # Names a file for a copy of the resolved config, which `pconf cost` and `pconf partial` read.

@@ -22,8 +22,11 @@ _TYPE_WORDS = {
 _BOUND_WORDS = {
     "minimum": "at least",
     "exclusiveMinimum": "above",
+    "maximum": "at most",
     "exclusiveMaximum": "below",
 }
+# The title of a schema that takes any value, and reads text as a number or a word where it can.
+_FREE = "free"
 _WORD_VALUES = {"true": True, "false": False, "null": None, "none": None}
 
 
@@ -46,17 +49,21 @@ def _coerce(value: Any, schema: Settings, definitions: Settings) -> Any:
         schema = definitions[schema["$ref"].rpartition("/")[2]]
     types = _types(schema)
     if isinstance(value, Mapping):
-        properties = schema.get("properties", {})
+        properties, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
         return {
-            str(key): _coerce(item, properties.get(key, {}), definitions)
+            str(key): _coerce(item, properties.get(key, others), definitions)
             for key, item in value.items()
         }
+    is_free = schema.get("title") == _FREE
     if isinstance(value, list):
-        return [_coerce(item, schema.get("items", {}), definitions) for item in value]
+        items = schema if is_free else schema.get("items", {})
+        return [_coerce(item, items, definitions) for item in value]
     if value is None or isinstance(value, bool):
         return value
-    if {"boolean", "null"} & set(types) and str(value).lower() in _WORD_VALUES:
+    if (is_free or {"boolean", "null"} & set(types)) and str(value).lower() in _WORD_VALUES:
         return _WORD_VALUES[str(value).lower()]
+    if is_free:
+        return _number(value, whole=str(value).lstrip("-").isdecimal())
     if "string" in types:
         return str(value)
     if {"integer", "number"} & set(types):
@@ -84,9 +91,14 @@ def _explain(error: ValidationError) -> str:
     if rule == "additionalProperties":
         key = next(key for key in value if key not in schema["properties"])
         return unknown(f"{where} setting".strip(), key, schema["properties"])
+    if rule == "required":
+        return f"{where} has no {next(k for k in schema['required'] if k not in value)}: add it"
     if rule == "enum":
         return unknown(f"{where} value", value, schema["enum"])
     if rule in ("minItems", "minLength"):
+        least = error.validator_value
+        if least != 1:
+            return f"{where} is too short: give it at least {least} entries"
         return f"{where} is empty: give it at least one entry"
     if rule == "uniqueItems":
         return f"{where} lists an entry twice, in {value}: remove the repeat"

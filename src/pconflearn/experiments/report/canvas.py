@@ -16,6 +16,9 @@ _COLOURS = {
     "ocsvm": "#CC79A7",
     "autoencoder": "#CC79A7",
     "supervised": "#000000",
+    "logit_regression": "#009E73",
+    "pconf_share": "#CC79A7",
+    "pconf_miss_rate": "#56B4E9",
 }
 
 

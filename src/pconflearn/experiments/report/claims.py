@@ -10,10 +10,10 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.gaussians import SETUPS
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.experiment import Experiment
-from pconflearn.experiments.report.closing import NOT_REPRODUCED, NOT_RUN, REPRODUCED
+from pconflearn.experiments.report.closing import NOT_REPRODUCED, NOT_RUN, POSTER, REPRODUCED
 from pconflearn.experiments.report.labels import decimals_for, label, task_label
 from pconflearn.experiments.report.poster import has_posters_tasks, poster_cells
-from pconflearn.experiments.report.statistics import accuracies, p_value, welch_p_value
+from pconflearn.experiments.report.statistics import accuracies, outcome, p_value, welch_p_value
 from pconflearn.experiments.trials_table import experiment_rows
 
 # The poster says "near" and "gently" without a number, so these limits are ours. The second is
@@ -74,29 +74,19 @@ def poster_claims() -> Iterator[Claim]:
                     (ours["mean"], ours["sd"], protocol.TRIALS),
                     (theirs["mean"], theirs["sd"], protocol.TRIALS),
                 )
-                outcome = _outcome(ours["mean"] - theirs["mean"], p, _POSTER_ALPHA)
-                yield _contest(experiment, task, rival, outcome)
+                claimed = outcome(ours["mean"] - theirs["mean"], p, _POSTER_ALPHA)
+                yield _contest(experiment, task, rival, claimed)
 
 
 def judge_claims(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.DataFrame:
-    comparable = {e.name: e for e in experiments if has_posters_tasks(e)}
+    comparable = {e.name: e for e in experiments if not e.is_ours and has_posters_tasks(e)}
     results = {name: accuracies(experiment_rows(rows, e)) for name, e in comparable.items()}
     judged = []
     for claim in poster_claims():
         poster = poster_cells(claim.experiment)["mean"]
-        row = {
-            "claim": claim.name,
-            "experiment": claim.experiment,
-            "task": claim.task,
-            "statement": claim.statement,
-            "poster": _versus(claim, poster[list(claim.cells)]) if len(poster) else _NO_FIGURE,
-            "ours": "",
-            "verdict": NOT_RUN,
-            "outcome": "",
-            "p_value": math.nan,
-            "indication": "",
-            "note": "",
-        }
+        figure = _versus(claim, poster[list(claim.cells)]) if len(poster) else _NO_FIGURE
+        row = unjudged(POSTER, claim.name, claim.experiment, claim.task, claim.statement)
+        row["poster"] = figure
         tasks = results.get(claim.experiment, {})
         if all(method in tasks.get(task, {}) for task, method in claim.cells):
             samples = [tasks[task][method] for task, method in claim.cells]
@@ -105,13 +95,36 @@ def judge_claims(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.Da
     return pd.DataFrame(judged)
 
 
+def unjudged(source: str, name: str, experiment: str, task: str, statement: str) -> Settings:
+    """A row of claims.csv."""
+    return {
+        "claim": name,
+        "experiment": experiment,
+        "task": task,
+        "statement": statement,
+        "poster": "",
+        "ours": "",
+        "verdict": NOT_RUN,
+        "outcome": "",
+        "p_value": math.nan,
+        "indication": "",
+        "note": "",
+        "source": source,
+    }
+
+
 def _judge(claim: Claim, samples: list[pd.Series], experiment: Experiment) -> Settings:
     if failed := sum(int(sample.isna().sum()) for sample in samples):
         finding = Finding(f"{failed} failed", holds=False)
     else:
         finding = claim.judge(samples[0], samples[1], experiment.config["statistics"])
+    ours = _versus(claim, [sample.mean(skipna=False) for sample in samples])
+    return verdict_columns(finding, ours, experiment)
+
+
+def verdict_columns(finding: Finding, ours: str, experiment: Experiment) -> Settings:
     row = {
-        "ours": _versus(claim, [sample.mean(skipna=False) for sample in samples]),
+        "ours": ours,
         "outcome": finding.outcome,
         "p_value": round(finding.p_value, 10),
         "note": protocol.scale_note(experiment),
@@ -126,8 +139,8 @@ def _judge(claim: Claim, samples: list[pd.Series], experiment: Experiment) -> Se
 def _contest(experiment: str, task: str, rival: str, claimed: str) -> Claim:
     def judge(pconf: pd.Series, other: pd.Series, statistics: Settings) -> Finding:
         p = p_value(pconf, other, statistics["test"])
-        outcome = _outcome(pconf.mean() - other.mean(), p, statistics["alpha"])
-        return Finding(outcome, outcome == claimed, p)
+        found = outcome(pconf.mean() - other.mean(), p, statistics["alpha"])
+        return Finding(found, found == claimed, p)
 
     verb = {"beats": "beats", "ties": "ties with", "loses": "loses to"}[claimed]
     cells = ((task, "pconf"), (task, rival))
@@ -142,18 +155,10 @@ def _gap(limit: float) -> Callable[[pd.Series, pd.Series, Settings], Finding]:
     return judge
 
 
-def _outcome(difference: float, p: float, alpha: float) -> str:
-    if math.isnan(p):
-        return "no test"
-    if p >= alpha:
-        return "ties"
-    return "beats" if difference > 0 else "loses"
-
-
 def _versus(claim: Claim, means: Sequence[float]) -> str:
     decimals = decimals_for(claim.experiment)
     return " vs ".join("failed" if math.isnan(m) else f"{m:.{decimals}f}" for m in means)
 
 
 def claim_task_label(experiment: str, task: str) -> str:
-    return task if task in SETUPS else task_label(experiment, task)
+    return task if task in SETUPS or " " in task else task_label(experiment, task)

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from pconflearn.experiments.planning import layout
@@ -12,12 +12,18 @@ REPRODUCED = "reproduced"
 NOT_REPRODUCED = "not reproduced"
 NOT_RUN = "not run at this scale"
 VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_RUN)
+# Whose claim it is.
+POSTER = "poster"
+OURS = "ours"
 
 
-def count_verdicts(verdicts: Iterable[str]) -> str:
-    counts = Counter(verdicts)
-    parts = ", ".join(f"{counts[name]} {name}" for name in VERDICTS)
-    return f"Of the poster's {counts.total()} claims: {parts}."
+def count_verdicts(claims: Sequence[Mapping[str, str]]) -> str:
+    sentences = []
+    for source, whose in ((POSTER, "the poster's"), (OURS, "our own")):
+        counts = Counter(claim["verdict"] for claim in claims if claim["source"] == source)
+        parts = ", ".join(f"{counts[name]} {name}" for name in VERDICTS)
+        sentences.append(f"Of {whose} {counts.total()} claims: {parts}.")
+    return " ".join(sentences)
 
 
 def closing_words(root: Path, made: Collection[str]) -> str:
@@ -26,7 +32,7 @@ def closing_words(root: Path, made: Collection[str]) -> str:
     if str(root / layout.CLAIMS) in made:
         with (root / layout.CLAIMS).open(encoding="utf-8", newline="") as file:
             claims = list(csv.DictReader(file))
-        lines.append(count_verdicts(claim["verdict"] for claim in claims))
+        lines.append(count_verdicts(claims))
         lines += [
             f"  Not reproduced: {c['experiment']} {c['task']}: {c['statement']} "
             f"(ours: {c['ours']}, {c['outcome']})"

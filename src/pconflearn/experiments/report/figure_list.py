@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.gaussian_designs import SWEEPS
 from pconflearn.experiments.protocol import scale_note
-from pconflearn.experiments.report.labels import label
+from pconflearn.experiments.report.labels import SWEEP_LABELS, label
 
 FORMATS = ("pdf", "png")
 
@@ -41,14 +42,31 @@ class Figure:
             "either way where it is known.",
             "extremes": f"{title}: the training positives with the highest and the lowest "
             f"confidence against the class {label(self.task)}, in the first trial.",
+            "sweep": f"{SWEEP_LABELS.get(self.task)}: the mean test accuracy, and one standard "
+            "deviation either way.",
+            "rules": "Mean test accuracy of each pair under each tie-break.",
+            "pairs": f"{title}: the test accuracy (%) of each pair.",
+            "excess": "The excess risk of Pconf's linear model against the number of positives: "
+            "its mean with the fitted line, its upper quantile, and the poster's bound on that.",
         }
         return f"{captions[self.kind]} {self.note}".strip()
 
 
 def figures_of(experiment: Experiment) -> list[Figure]:
-    if experiment.name == "synthetic":
+    name, dataset = experiment.name, experiment.dataset
+    if name == "theory":
+        return [Figure("excess", experiment)]
+    if not experiment.table_methods:
+        return []
+    if name == "sweeps":
+        return [Figure("sweep", experiment, sweep) for sweep in SWEEPS if experiment.section[sweep]]
+    if name == "tie_break" or experiment.kind == "votes":
+        return [Figure("rules" if name == "tie_break" else "pairs", experiment)]
+    if name == "synthetic":
         return [Figure("boundaries", experiment, setup) for setup in experiment.tasks]
-    if experiment.name == "noise":
+    if name == "noise":
         return [Figure("accuracy", experiment), Figure("poster", experiment)]
-    extremes = Figure("extremes", experiment, experiment.tasks[0])
-    return [extremes] if experiment.name == "digits" else [Figure("poster", experiment), extremes]
+    figures = [] if experiment.is_ours or name == "digits" else [Figure("poster", experiment)]
+    if dataset and dataset.brightest and dataset.shape[2] in (1, 3):
+        figures.append(Figure("extremes", experiment, experiment.tasks[0]))
+    return figures

@@ -2,7 +2,7 @@
 
 import math
 
-from pconflearn.experiments.planning.experiment import parse_gaussian_task
+from pconflearn.experiments.planning.gaussian_designs import level_of, setup_of, sweep_of
 
 _LABELS = {
     "synthetic": "Synthetic Gaussians",
@@ -10,7 +10,17 @@ _LABELS = {
     "digits": "Digits",
     "fashion_mnist": "Fashion-MNIST",
     "cifar10": "CIFAR-10",
+    "fashion_mnist_h": "Fashion-MNIST-H",
+    "cifar10h": "CIFAR-10H",
+    "sweeps": "Sweeps",
+    "tie_break": "The tie-break",
+    "theory": "The theory",
     "pconf": "Pconf",
+    "pconf_power": "Power only",
+    "pconf_share": "Share",
+    "pconf_miss_rate": "Miss rate",
+    "logit_regression": "Logit regression",
+    "auxiliary": "Auxiliary",
     "weighted": "Weighted",
     "regression": "Regression",
     "ocsvm": "One-class SVM",
@@ -18,6 +28,14 @@ _LABELS = {
     "supervised": "Supervised",
     "t_shirt": "T-shirt",
     "ankle_boot": "ankle boot",
+}
+SWEEP_LABELS = {
+    "size": "Number of positives",
+    "floor": "Confidence floor",
+    "noise": "Noise sd",
+    "skew": "Power of the confidence",
+    "rounding": "Points of the scale",
+    "stated_share": "Stated share",
 }
 
 
@@ -27,8 +45,11 @@ def label(name: str) -> str:
 
 def task_label(experiment: str, task: str) -> str:
     if experiment == "noise":
-        return "{}, sd {:g}".format(*parse_gaussian_task(task))
-    return label(task)
+        return f"{setup_of(task)}, sd {level_of(task):g}"
+    if experiment == "sweeps":
+        sweep, value = sweep_of(task)
+        return f"{setup_of(task)}, {SWEEP_LABELS[sweep].lower()} {value:g}"
+    return " / ".join(map(label, task.split("_vs_")))
 
 
 def plus_minus(mean: float, sd: float, decimals: int) -> str:
@@ -36,5 +57,5 @@ def plus_minus(mean: float, sd: float, decimals: int) -> str:
 
 
 def decimals_for(experiment: str) -> int:
-    """As on the poster."""
-    return 1 if experiment in ("synthetic", "noise") else 2
+    """As on the poster, for its experiments."""
+    return 1 if experiment in ("synthetic", "noise", "sweeps", "fashion_mnist_h", "cifar10h") else 2

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from pconflearn.experiments.planning.experiment import Experiment
-from pconflearn.experiments.protocol import SETTINGS, TRIALS, differs
+from pconflearn.experiments.protocol import TRIALS, differs, settings_of
 
 POSTER_FILE = Path(__file__).with_name("poster.csv")
 CREDIT = "Ishida, Niu and Sugiyama, NeurIPS 2018"
@@ -29,7 +29,7 @@ def poster_cells(experiment: str) -> pd.DataFrame:
 
 def has_posters_tasks(experiment: Experiment) -> bool:
     """With another positive class, a task's name means another pair."""
-    positives = [setting for setting in SETTINGS[experiment.name] if setting.key == "positive"]
+    positives = [setting for setting in settings_of(experiment) if setting.key == "positive"]
     return not any(differs(setting, setting.used(experiment)) for setting in positives)
 
 

@@ -7,6 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pconflearn.experiments.planning.project import TEMPLATES
+from pconflearn.experiments.report.tables import Table
+
+_ROWS_ON_A_PAGE = 58
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -42,6 +46,15 @@ def _latex_character(character: str) -> str:
     if base.isascii() and base.isprintable() and ord(character) < 0x100:
         return character
     return f"(U+{ord(character):04X})"  # pdflatex stops at a character that it has no glyph for
+
+
+def latex_table(table: Table) -> str:
+    """A float, or a `longtable` if one page would not hold it."""
+    if sum(map(len, table.groups)) <= _ROWS_ON_A_PAGE:
+        return render(TEMPLATES / "table.tex.j2", table=table)
+    columns = "l" * table.word_columns + "c" * (len(table.header) - table.word_columns)
+    body = render(TEMPLATES / "long_table.tex.j2", table=table, columns=columns)
+    return f"% Needs the packages booktabs, longtable and xcolor.\n{body}"
 
 
 def render(template: Path, **values: Any) -> str:

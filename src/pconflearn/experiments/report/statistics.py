@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 # Shown for reference: they use other information than the positives and their confidences.
-NOT_COMPETING = frozenset({"ocsvm", "autoencoder", "supervised"})
+NOT_COMPETING = frozenset({"ocsvm", "autoencoder", "supervised", "auxiliary"})
 
 # Accuracies closer than this differ only by rounding.
 _ROUNDING = 1e-9
@@ -39,6 +39,29 @@ def welch_p_value(first: tuple[float, float, int], second: tuple[float, float, i
 def _without_spread(difference: float) -> float:
     """The t statistic is 0/0 or x/0 here, for which SciPy gives NaN or a p made of rounding."""
     return 1.0 if abs(difference) < _ROUNDING else 0.0
+
+
+def interval(differences: pd.Series, alpha: float) -> tuple[float, float]:
+    """The t interval of their mean, at the level 1 - alpha. NaN with under two."""
+    if len(differences) < 2:
+        return math.nan, math.nan
+    reach = stats.t.ppf(1 - alpha / 2, len(differences) - 1) * differences.sem(skipna=False)
+    return differences.mean() - reach, differences.mean() + reach
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Holm's correction for testing them all. A test that could not be made stays NaN."""
+    ordered = p_values.dropna().sort_values()
+    scaled = ordered * np.arange(len(ordered), 0, -1)
+    return scaled.cummax().clip(upper=1).reindex(p_values.index)
+
+
+def outcome(difference: float, p: float, alpha: float) -> str:
+    if math.isnan(p):
+        return "no test"
+    if p >= alpha:
+        return "ties"
+    return "beats" if difference > 0 else "loses"
 
 
 def accuracies(rows: pd.DataFrame) -> dict[str, dict[str, pd.Series]]:

@@ -4,23 +4,40 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pconflearn.experiments.planning.experiment import Experiment, parse_gaussian_task
+from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.gaussian_designs import level_of, setup_of, sweep_of
 from pconflearn.experiments.report.canvas import colour
-from pconflearn.experiments.report.labels import label, task_label
+from pconflearn.experiments.report.labels import SWEEP_LABELS, label, task_label
 from pconflearn.experiments.report.poster import CREDIT, beside_poster
 from pconflearn.plotting import new_figure
 
 
 def plot_noise(experiment: Experiment, summary: pd.DataFrame) -> Figure:
-    setups, levels = zip(*map(parse_gaussian_task, summary["task"]), strict=True)
-    cells = summary.assign(setup=setups, level=levels).sort_values("level")
+    return _against(experiment, summary.assign(x=summary["task"].map(level_of)), "Noise sd")
+
+
+def plot_sweep(experiment: Experiment, summary: pd.DataFrame, sweep: str) -> Figure:
+    sweeps, values = zip(*map(sweep_of, summary["task"]), strict=True)
+    cells = summary.assign(x=values)[np.equal(sweeps, sweep)]
+    figure = _against(experiment, cells, SWEEP_LABELS[sweep])
+    ticks = sorted(cells["x"].unique())
+    for axes in figure.axes:
+        axes.set_xscale("log" if sweep in ("size", "floor", "skew") else "linear")
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.minorticks_off()
+    return figure
+
+
+def _against(experiment: Experiment, cells: pd.DataFrame, x_label: str) -> Figure:
+    """Accuracy against the column `x`, in a panel for each setup."""
+    cells, setups = cells.sort_values("x"), experiment.section["setups"]
     figure = new_figure(2.3)
-    panels = figure.subplots(1, len(set(setups)), sharey=True, squeeze=False)[0]
-    for axes, setup in zip(panels, experiment.section["setups"], strict=True):
-        for method in experiment.methods:
-            line = cells[(cells["setup"] == setup) & (cells["method"] == method)]
+    panels = figure.subplots(1, len(setups), sharey=True, squeeze=False)[0]
+    for axes, setup in zip(panels, setups, strict=True):
+        for method in experiment.table_methods:
+            line = cells[(cells["task"].map(setup_of) == setup) & (cells["method"] == method)]
             axes.errorbar(
-                line["level"],
+                line["x"],
                 line["mean"].to_numpy(),
                 line["sd"].fillna(0).to_numpy(),
                 color=colour(method),
@@ -30,7 +47,7 @@ def plot_noise(experiment: Experiment, summary: pd.DataFrame) -> Figure:
                 linewidth=1,
                 label=label(method),
             )
-        axes.set(title=f"Setup {setup}", xlabel="Noise sd")
+        axes.set(title=f"Setup {setup}", xlabel=x_label)
     panels[0].set_ylabel("Test accuracy (%)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return figure

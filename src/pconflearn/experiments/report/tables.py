@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.experiments.planning.experiment import Experiment, parse_gaussian_task
+from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.gaussian_designs import level_of, setup_of, sweep_of
 from pconflearn.experiments.protocol import scale_note
-from pconflearn.experiments.report.labels import decimals_for, label, plus_minus
+from pconflearn.experiments.report.labels import SWEEP_LABELS, decimals_for, label, plus_minus
 from pconflearn.experiments.report.statistics import NOT_COMPETING
 from pconflearn.wording import counted, listed
 
@@ -36,17 +37,19 @@ def read_summary(path: Path) -> pd.DataFrame:
 
 def accuracy_table(experiment: Experiment, summary: pd.DataFrame) -> Table:
     """A row for each task and a column for each method, as on the poster."""
-    cells = summary.set_index(["task", "method"])
+    cells, methods = summary.set_index(["task", "method"]), experiment.table_methods
     groups: dict[str, list[list[Cell]]] = {}
     for task in experiment.tasks:
         row = [Cell(text) for text in _task_columns(experiment, task).values()]
-        row += [accuracy_cell(cells.loc[task, m], experiment.name) for m in experiment.methods]
+        row += [accuracy_cell(cells.loc[task, m], experiment.name) for m in methods]
         if "bayes" in cells:
             row.append(Cell(f"{cells.loc[task, 'bayes'].iloc[0]:.1f}"))
-        groups.setdefault(row[0].text if experiment.name == "noise" else "", []).append(row)
+        groups.setdefault(row[0].text if experiment.name in ("noise", "sweeps") else "", []).append(
+            row
+        )
     task_header = list(_task_columns(experiment, experiment.tasks[0]))
-    header = [*task_header, *map(label, experiment.methods), *["Bayes"] * ("bayes" in cells)]
-    caption = _caption(experiment, summary)
+    header = [*task_header, *map(label, methods), *["Bayes"] * ("bayes" in cells)]
+    caption = accuracy_caption(experiment, summary)
     return Table(experiment.name, caption, header, list(groups.values()), len(task_header))
 
 
@@ -65,12 +68,16 @@ def describe_test(experiment: Experiment) -> str:
 def _task_columns(experiment: Experiment, task: str) -> dict[str, str]:
     if experiment.kind == "images":
         return {"P / N": f"{label(experiment.section['positive'])} / {label(task)}"}
-    setup, level = parse_gaussian_task(task)
-    return {"Setup": setup} | ({"Noise sd": f"{level:g}"} if experiment.name == "noise" else {})
+    setup = {"Setup": setup_of(task)}
+    if experiment.name == "sweeps":
+        sweep, value = sweep_of(task)
+        return {"Sweep": SWEEP_LABELS[sweep], "Value": f"{value:g}"} | setup
+    return setup | ({"Noise sd": f"{level_of(task):g}"} if experiment.name == "noise" else {})
 
 
-def _caption(experiment: Experiment, summary: pd.DataFrame) -> str:
-    title = label(experiment.name) + (" (not in the paper)" if experiment.name == "digits" else "")
+def accuracy_caption(experiment: Experiment, summary: pd.DataFrame) -> str:
+    is_added = experiment.is_ours or experiment.name == "digits"
+    title = label(experiment.name) + (" (not in the paper)" if is_added else "")
     trials = counted(experiment.trials, "trial")
     if experiment.trials > 1:
         sentences = [
@@ -83,10 +90,12 @@ def _caption(experiment: Experiment, summary: pd.DataFrame) -> str:
             f"{title}: test accuracy (%) in {trials}.",
             "Red and bold: the highest; a t-test needs at least two trials.",
         ]
-    if aside := [label(method) for method in experiment.methods if method in NOT_COMPETING]:
+    if aside := [label(method) for method in experiment.table_methods if method in NOT_COMPETING]:
         sentences.append(f"{listed(aside)} {'do' if len(aside) > 1 else 'does'} not compete.")
     if "bayes" in summary:
         sentences.append("Bayes is the best that any classifier can expect.")
     if summary["failed"].any():
-        sentences.append("A cell in which a model diverged has no mean and does not compete.")
+        sentences.append(
+            "A cell with a diverged or unfitted model has no mean and does not compete."
+        )
     return " ".join(filter(None, [*sentences, scale_note(experiment)]))

@@ -1,6 +1,7 @@
 """Running trials in this process, for machines that have no Snakemake. Nothing is cached."""
 
 import logging
+import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,7 +14,7 @@ from pconflearn.errors import UserError
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.config import check_config
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.provenance import code_version
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
@@ -37,15 +38,18 @@ def run_trials(config: Settings, folder: Path) -> None:
         _make(config, scratch, working.working_files())
         run_job(replace(working.collect(), outputs=kept.collect().outputs))
         run_job(kept.record())
+        if "theory" in config["experiments"]:
+            shutil.copy(Path(scratch, layout.THEORY), folder)
         for name, job in working.trial_figures().items():
             run_job(replace(job, outputs=kept.figure(name).outputs))
 
 
 def rerun_row(config: Settings, name: str, task: str, method: str, trial: int) -> pd.Series:
     """Make one row again, with the settings of the run whose config this is."""
-    narrowed = {"methods": [method], **Experiment(name, config).only(task)}
-    one = {"experiments": [name], "first_trial": trial, "trials": 1, name: narrowed}
-    experiment = Experiment(name, check_config(config, one))
+    whole = experiment_of(name, config)
+    narrowed = whole.with_settings({"methods": [method], **whole.only(task)})
+    one = {"experiments": [name], "first_trial": trial, "trials": 1}
+    experiment = experiment_of(name, check_config(config, one, narrowed))
     with tempfile.TemporaryDirectory() as scratch:
         rows = TrialJobs(experiment.config, scratch, commit="").rows(experiment)
         _make(experiment.config, scratch, rows)

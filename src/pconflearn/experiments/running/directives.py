@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from pconflearn.experiments.data.catalog import DATASETS
 from pconflearn.experiments.job import Job, Settings
 from pconflearn.experiments.planning.cost import Cost, job_cost
+from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.project import PROJECT
 from pconflearn.experiments.running.snapshot import Snapshot
 
@@ -41,7 +41,7 @@ class Stage:
         # the paths in the command may change without a rerun, and only `settings` may not.
         def command(wildcards: Wildcards, output: Any) -> str:
             job = self.job(wildcards)
-            script = Snapshot(self.config["name"]).command(job.stage, self.in_conda)
+            script = Snapshot(self.config).command(job.stage, self.in_conda)
             return f"{script} <<< {shlex.quote(job.to_json())}"
 
         return {"settings": settings, "command": command}
@@ -72,7 +72,8 @@ class Stage:
         """On a cluster, jobs that take seconds share a submission."""
         if self._cost(wildcards).network_seconds:
             return None
-        return "evaluations" if self.job(wildcards).experiment in DATASETS else "gaussians"
+        kind = experiment_of(self.job(wildcards).experiment, self.config).kind
+        return "evaluations" if kind == "images" else kind
 
     def _cost(self, wildcards: Wildcards) -> Cost:
         return job_cost(self.job(wildcards), self.config)

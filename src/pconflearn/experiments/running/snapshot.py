@@ -15,7 +15,8 @@ from pathlib import Path
 
 from pconflearn.errors import UserError
 from pconflearn.experiments.job import Settings
-from pconflearn.experiments.planning.project import PACKAGE, PROJECT
+from pconflearn.experiments.own_methods import COPY
+from pconflearn.experiments.planning.project import PACKAGE, PROJECT, REFERENCE_ROWS
 
 # Tells a cluster job, which reads the Snakefile anew, where the copy is. Also in common.smk.
 _VARIABLE = "PCONF_SNAPSHOT"
@@ -25,15 +26,16 @@ _RUN_FILE = "run.json"
 class Snapshot:
     """Laid out as a checkout is, whether it is taken of one or of the installed package."""
 
-    def __init__(self, name: str) -> None:
-        self.folder = Path(".snakemake/pconf/code", name).absolute()
+    def __init__(self, config: Settings) -> None:
+        self._config = config
+        self.folder = Path(".snakemake/pconf/code", config["name"]).absolute()
 
-    def take(self, config: Settings, commit: str) -> None:
+    def take(self, commit: str) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         for original, copy in self._files():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, copy)
-        (self.folder / _RUN_FILE).write_text(json.dumps([config, commit]), encoding="utf-8")
+        (self.folder / _RUN_FILE).write_text(json.dumps([self._config, commit]), encoding="utf-8")
         os.environ[_VARIABLE] = str(self.folder)
 
     def require_unchanged(self) -> None:
@@ -48,6 +50,10 @@ class Snapshot:
         return f'PYTHONPATH={shlex.quote(str(library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
 
     def _files(self) -> Iterator[tuple[Path, Path]]:
+        for name, method in self._config["own_methods"].items():
+            yield Path(method["file"]).expanduser(), self.folder / COPY.format(name=name)
+        if REFERENCE_ROWS.exists():
+            yield REFERENCE_ROWS, self.folder / REFERENCE_ROWS.relative_to(PROJECT)
         parts = {name: PROJECT / name for name in ("config", "envs", "workflow")}
         for place, source in (parts | {f"src/{PACKAGE.name}": PACKAGE}).items():
             for path in source.rglob("*"):

@@ -30,7 +30,7 @@ def start(merged: Settings) -> tuple[Settings, str]:
         recovery.unlock(root)
     elif invocation.writes:
         recovery.take_over(root, trust_results=invocation.vouches)
-        Snapshot(config["name"]).take(config, commit)
+        Snapshot(config).take(commit)
     if copy := os.environ.get(CONFIG_COPY_VARIABLE):
         Path(copy).write_text(json.dumps(config), encoding="utf-8")
     return config, commit

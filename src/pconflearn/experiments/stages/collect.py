@@ -1,7 +1,7 @@
 """Gather every evaluation's rows into trials.csv."""
 
 from pconflearn.experiments.job import Job
-from pconflearn.experiments.planning.experiment import chosen_experiments
+from pconflearn.experiments.planning.designs import chosen_experiments
 from pconflearn.experiments.trials_table import gather_rows, write_csv
 
 

@@ -1,10 +1,13 @@
 """The images' confidences, from a classifier trained on the auxiliary part of both classes."""
 
+import time
+
 import numpy as np
 
 from pconflearn.experiments.arrays import save_arrays
 from pconflearn.experiments.job import Job
-from pconflearn.experiments.job_runtime import runtime_for
+from pconflearn.experiments.job_runtime import runtime_for, trial_records
+from pconflearn.experiments.models import Model, save_models
 from pconflearn.experiments.networks import (
     network_arrays,
     network_outputs,
@@ -33,10 +36,13 @@ def run(job: Job) -> None:
     architecture = classifier(settings["network"], problems[0].inputs[0].size)
 
     with runtime_for(job, "confidence") as runtime:
+        started = time.process_time()
         trained = train_networks(architecture, classification, problems, [0.0], settings, runtime)
-        logits = {}
+        records = trial_records(job, runtime, [problem.seed for problem in problems], started)
+        logits, models = {}, {}
         for trial, problem, (network,) in zip(job.trials, problems, trained, strict=True):
             arrays = network_arrays(network, problem.scaling)
+            models[trial] = Model(arrays, network.epoch, network.weight_decay)
             for part in ("train", "validation"):
                 images = reader.sample(trial, part).positives
                 # A diverged classifier's NaNs reach the results as failed trials.
@@ -44,4 +50,5 @@ def run(job: Job) -> None:
                 if arrays:
                     logit[:] = network_outputs(architecture, arrays, images, runtime)[:, 0]
                 logits[f"{trial}/{part}"] = np.maximum(logit, to_logit(settings["floor"]))
+        save_models(job.output("models"), models, records)
         save_arrays(job.output("confidence"), logits)

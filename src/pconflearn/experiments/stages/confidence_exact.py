@@ -1,7 +1,7 @@
-"""The Gaussians' confidences: the true posterior, with noise if the task has any."""
+"""The Gaussians' confidences: the true posterior, distorted if the task says so."""
 
 from pconflearn.experiments.arrays import load_arrays, save_arrays
-from pconflearn.experiments.gaussians import SETUPS, add_noise
+from pconflearn.experiments.gaussians import SETUPS, distort
 from pconflearn.experiments.job import Job
 from pconflearn.experiments.seeds import derive_seed
 
@@ -12,8 +12,11 @@ def run(job: Job) -> None:
     logits = {}
     for trial in job.trials:
         logit = SETUPS[settings["setup"]].posterior_logit(points[f"{trial}/train"])
-        if "level" in settings:
+        if "floor" in settings:
             seed = derive_seed(settings["seed"], "noise", job.task, trial)
-            logit = add_noise(logit, settings["level"], settings["floor"], seed)
+            changes = {
+                key: settings[key] for key in ("level", "power", "points") if key in settings
+            }
+            logit = distort(logit, seed, settings["floor"], **changes)
         logits[f"{trial}/train"] = logit
     save_arrays(job.output("confidence"), logits)

@@ -14,12 +14,14 @@ def run(job: Job) -> None:
     dataset, options = DATASETS[job.experiment], job.options
     contents: dict[str, bytes] = {}
     for archive in dataset.archives:
+        # The images that were voted on are kept once, under their own data set's name.
+        owner = next(name for name, other in DATASETS.items() if archive in other.archives)
         contents |= fetch(
             archive,
-            Path(options["data_dir"]).expanduser() / dataset.name,
-            sources(dataset.name, archive.name, options["mirrors"], options["mirrors_only"]),
+            Path(options["data_dir"]).expanduser() / owner,
+            sources(owner, archive.name, options["mirrors"], options["mirrors_only"]),
             Patience(options["timeout_seconds"], options["attempts"]),
-            official_url(dataset.name, archive.name),
+            official_url(owner, archive.name),
         )
     for part, (images, labels) in decode(dataset.name, contents).items():
         for label, name in enumerate(dataset.classes):

@@ -14,7 +14,7 @@ from pconflearn.files import write_text
 
 
 def run(job: Job) -> None:
-    method = Method(job.method, job.settings["kind"])
+    method = Method(job.method, job.settings["kind"], job.options.get("file"))
     models, records = load_models(job.input("models"))
     rows = []
     for trial, test in zip(job.trials, _test_samples(job), strict=True):

@@ -3,7 +3,7 @@
 import time
 
 from pconflearn.experiments.job import Job
-from pconflearn.experiments.job_runtime import runtime_for
+from pconflearn.experiments.job_runtime import runtime_for, trial_records
 from pconflearn.experiments.models import save_models
 from pconflearn.experiments.registry import Method
 from pconflearn.experiments.samples import SplitReader, Trial
@@ -11,7 +11,7 @@ from pconflearn.experiments.seeds import derive_seed
 
 
 def run(job: Job) -> None:
-    method = Method(job.method, job.settings["kind"])
+    method = Method(job.method, job.settings["kind"], job.options.get("file"))
     reader = SplitReader(job)
     trials = {
         number: Trial(
@@ -22,15 +22,7 @@ def run(job: Job) -> None:
         for number in job.trials
     }
     with runtime_for(job, "models") as runtime:
-        # Not the clock on the wall, which also counts what else the machine is doing.
         started = time.process_time()
         models = method.fit(list(trials.values()), job.settings, runtime)
-        shared = {
-            "seconds": round((time.process_time() - started) / len(trials), 4),
-            "precision": runtime.precision,
-            "hardware": runtime.hardware,
-            "commit": job.options["commit"],
-            "code": job.settings["code"],
-        }
-        records = {number: {"seed": trial.seed, **shared} for number, trial in trials.items()}
+        records = trial_records(job, runtime, [trial.seed for trial in trials.values()], started)
         save_models(job.output("models"), dict(zip(trials, models, strict=True)), records)

@@ -1,0 +1,14 @@
+# Our own methods and experiments. Pconf's rows on the paper's data come from the reference.
+name: beyond
+experiments: [fashion_mnist, cifar10, fashion_mnist_h, cifar10h, sweeps, tie_break, theory]
+
+fashion_mnist:
+  methods: [logit_regression, auxiliary]
+
+# At the reference's scale, so that its rows match.
+cifar10:
+  methods: [logit_regression, auxiliary]
+  max_trials: 5
+  epochs: 30
+  weight_decays: [1e-4]
+  logit_regression: {epochs: 30}

@@ -1,0 +1,164 @@
+"""The experiments on pairs of classes of a data set."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from pconflearn.experiments.data.catalog import DATASETS, Dataset
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.planning import layout
+from pconflearn.experiments.planning.experiment import Experiment
+
+
+class Pairs(Experiment):
+    @property
+    def dataset(self) -> Dataset:
+        return DATASETS[self.name]
+
+    @abstractmethod
+    def classes(self, task: str) -> tuple[str, str]:
+        """The positive one and the negative one."""
+
+
+class Images(Pairs):
+    """A task is a negative class. The confidences come from an auxiliary classifier."""
+
+    kind = "images"
+    confidence_stage = "confidence_auxiliary"
+    is_ours = False
+    coverage: ClassVar[tuple[str, ...]] = ("negatives", "methods")
+
+    @property
+    def tasks(self) -> list[str]:
+        return list(self.section["negatives"])
+
+    def classes(self, task: str) -> tuple[str, str]:
+        return self.section["positive"], self.rated_task(task)
+
+    def only(self, task: str) -> Settings:
+        return {"negatives": [self.rated_task(task)]}
+
+    def model_task(self, task: str, method: str) -> str:
+        # A method with no needs sees only the positives, which every pair shares.
+        return super().model_task(task, method) if self.method(method).needs else layout.ALL_PAIRS
+
+    def split_settings(self, task: str) -> Settings:
+        return {"seed": self.config["seed"], **self.section["split"]}
+
+    def confidence_settings(self, task: str) -> Settings:
+        shared = self._pick(task, "seed", "network", "batch_size", "learning_rate", "precision")
+        return {**shared, **self.section["auxiliary"], "floor": self.section["confidence_floor"]}
+
+    def trial_settings(self, task: str, method: str) -> Settings:
+        stages = super().trial_settings(task, method)
+        return stages | {"split": stages["split"] | self._pick(task, "positive")}
+
+    def _available(self, task: str) -> Settings:
+        facts = {"network": self.dataset.network, "brightest": self.dataset.brightest}
+        return super()._available(task) | facts
+
+
+class OwnImages(Images):
+    """On one of `own_datasets`. Checking the config has put what the data holds under `found`."""
+
+    is_ours = True
+
+    @property
+    def written(self) -> Settings:
+        section: Settings = self.config["own_datasets"][self.name]
+        return section
+
+    def with_settings(self, settings: Settings) -> Settings:
+        return {"own_datasets": {self.name: settings}}
+
+    @property
+    def dataset(self) -> Dataset:
+        found = self.section["found"]
+        classes, sizes, shape = (tuple(found[key]) for key in ("classes", "class_sizes", "shape"))
+        brightest = 255 if found["is_pixels"] else None
+        return Dataset(self.name, classes, sizes, shape, self.section["network"], brightest)
+
+    def split_settings(self, task: str) -> Settings:
+        return super().split_settings(task) | {"sha256": self.section["found"]["sha256"]}
+
+
+class TieBreak(Images):
+    """A task is a negative class and a rule, as in `sneaker_last`.
+
+    A pair's tasks repeat one training, and differ only in the epoch that they keep.
+    """
+
+    is_ours = True
+    coverage = ("negatives", "rules", "methods")
+
+    @property
+    def section(self) -> Settings:
+        usual: Settings = self.config[self.written["dataset"]]
+        return usual | self.written
+
+    @property
+    def dataset(self) -> Dataset:
+        return DATASETS[self.written["dataset"]]
+
+    @property
+    def tasks(self) -> list[str]:
+        return [f"{name}_{rule}" for name in super().tasks for rule in self.section["rules"]]
+
+    def only(self, task: str) -> Settings:
+        return super().only(task) | {"rules": [rule_of(task)]}
+
+    def rated_task(self, task: str) -> str:
+        return task.rpartition("_")[0]
+
+    def trial_settings(self, task: str, method: str) -> Settings:
+        stages = super().trial_settings(task, method)
+        return stages | {"split": stages["split"] | self._pick(task, "dataset")}
+
+    def _available(self, task: str) -> Settings:
+        return super()._available(task) | {"tie_break": rule_of(task)}
+
+
+class Votes(Pairs):
+    """A task is a pair, as in `t_shirt_vs_coat`. The confidences come from people's votes.
+
+    All the voted images are used, so nothing is left to redraw in a second trial.
+    """
+
+    kind = "votes"
+    confidence_stage = "confidence_votes"
+    coverage = ("positives", "negatives", "methods")
+
+    @property
+    def section(self) -> Settings:
+        return self.written | {"max_trials": 1, "trials_per_job": 1}
+
+    @property
+    def trial_numbers(self) -> range:
+        return range(1)
+
+    @property
+    def tasks(self) -> list[str]:
+        return [
+            f"{positive}_vs_{negative}"
+            for positive in self.section["positives"]
+            for negative in self.section["negatives"]
+            if negative != positive
+        ]
+
+    def classes(self, task: str) -> tuple[str, str]:
+        positive, _, negative = task.partition("_vs_")
+        return positive, negative
+
+    def only(self, task: str) -> Settings:
+        positive, negative = self.classes(task)
+        return {"positives": [positive], "negatives": [negative]}
+
+    def split_settings(self, task: str) -> Settings:
+        return {}
+
+    def confidence_settings(self, task: str) -> Settings:
+        columns = [self.dataset.classes.index(name) for name in self.classes(task)]
+        return {"columns": columns, "floor": self.section["confidence_floor"]}
+
+
+def rule_of(task: str) -> str:
+    return task.rpartition("_")[2]

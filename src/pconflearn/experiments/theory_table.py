@@ -1,0 +1,30 @@
+"""`theory.csv`: one row for each quantity that was measured on a setup, at one sample size."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.errors import UserError
+from pconflearn.experiments.job import Settings
+from pconflearn.files import write_text
+
+FORMAT_VERSION = 1
+
+
+def write_theory(path: Path, rows: Iterable[Settings], commit: str) -> None:
+    table = pd.DataFrame(rows).assign(commit=commit, format_version=FORMAT_VERSION)
+    write_text(path, table.to_csv(index=False, lineterminator="\n", float_format="%.6g"))
+
+
+def read_theory(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, dtype={"commit": "str"})
+        version = table["format_version"].max()
+    except (OSError, ValueError, KeyError) as error:
+        raise UserError(
+            f"cannot read {path} ({error}): give a run's theory.csv, unedited"
+        ) from error
+    if version > FORMAT_VERSION:
+        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    return table

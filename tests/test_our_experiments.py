@@ -1,0 +1,217 @@
+"""Logit regression, human votes, the sweeps and the tie-break."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy import optimize, special
+
+from pconflearn import PconfClassifier
+from pconflearn.cli import main
+from pconflearn.experiments.arrays import load_arrays, load_images, save_images
+from pconflearn.experiments.gaussians import SETUPS, distort
+from pconflearn.experiments.methods import logit_regression
+from pconflearn.experiments.models import load_models
+from pconflearn.experiments.planning.config import check_config
+from pconflearn.experiments.planning.designs import experiment_of
+from pconflearn.experiments.planning.trial_jobs import TrialJobs
+from pconflearn.experiments.report.our_claims import judge_our_claims
+from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.runtime import Runtime
+from pconflearn.experiments.samples import Sample, Trial
+from pconflearn.experiments.trials_table import COLUMNS, gather_rows
+from tests.project import TINY, accuracy_column, data_settings
+
+NO_SWEEPS = {name: [] for name in ("size", "floor", "noise", "skew", "rounding", "stated_share")}
+
+
+def planned(name, folder, *changes):
+    experiment = experiment_of(name, check_config(TINY, *changes))
+    planner = TrialJobs(experiment.config, str(folder), "")
+    return experiment, planner, list(planner.every_job(experiment))
+
+
+def test_logit_regression_minimises_hubers_loss_and_reads_certainty_as_99_percent():
+    points = SETUPS["B"].positive.draw(200, 0)
+    logits = np.where(np.arange(200) < 20, np.inf, SETUPS["B"].posterior_logit(points))
+    sample = Sample.of(points, confidence_logit=logits)
+    (model,) = logit_regression.fit([Trial(0, sample, sample)], {}, Runtime())
+    targets = np.where(np.isinf(logits), np.log(99), logits)
+    expected = optimize.minimize(
+        lambda line: special.huber(1, points @ line[:2] + line[2] - targets).sum(), np.zeros(3)
+    )
+    np.testing.assert_allclose(model.arrays["coefficients"], expected.x, atol=1e-3)
+
+
+def test_the_networks_slope_is_that_of_pytorchs_huber_loss():
+    outputs = torch.linspace(-4, 4, 12).view(2, 2, 3, 1).requires_grad_()
+    targets = torch.linspace(-2, 3, 6).view(2, 3, 1)
+    loss = torch.nn.functional.huber_loss(
+        outputs, targets[:, None].expand_as(outputs), reduction="sum"
+    )
+    found = logit_regression._huber_slope(outputs.detach(), None, targets)
+    torch.testing.assert_close(found, torch.autograd.grad(loss, outputs)[0])
+
+
+def test_the_auxiliary_row_is_of_the_network_that_made_the_confidences(tmp_path):
+    digits = {"methods": ["auxiliary", "logit_regression"]}
+    experiment, planner, jobs = planned("digits", tmp_path, {"digits": digits})
+    for job in jobs:
+        run_job(job)
+    (job,) = [job for job in jobs if job.stage == "confidence_auxiliary"]
+    images = load_images(job.input("positives"))[load_arrays(job.input("split"))["eight/1/train"]]
+    model = load_models(job.output("models"))[0][1]
+    scores = experiment.method("auxiliary").predict(model, images, job.settings, Runtime())
+    stored = load_arrays(job.output("confidence"))["1/train"]
+    np.testing.assert_allclose(np.maximum(scores, np.log(1 / 99)), stored, atol=1e-6)
+    assert gather_rows(planner.rows(experiment), [experiment])["accuracy"].min() > 70
+
+
+def test_votes_become_confidences_and_the_methods_are_the_estimator(tmp_path):
+    pair = {"positives": ["t_shirt"], "negatives": ["dress"]}
+    experiment, planner, (download, *jobs) = planned(
+        "fashion_mnist_h", tmp_path, {"fashion_mnist_h": pair}
+    )
+    rng = np.random.default_rng(0)
+    images = {
+        f"{part}_{name}": rng.integers(low, low + 150, (200, 2, 2, 1), dtype=np.uint8)
+        for part in ("train", "test")
+        for name, low in (("t_shirt", 0), ("dress", 60))
+    }
+    votes = np.zeros((200, 10), int)
+    votes[:, 0], votes[:, 3], votes[:, 5] = 9, images["train_t_shirt"].mean((1, 2, 3)) // 20, 4
+    votes[:3, [0, 3]] = [[0, 0], [7, 0], [0, 7]]
+    for name, array in (images | {"votes_t_shirt": votes}).items():
+        save_images(download.output(name), array)
+    for job in jobs:
+        run_job(job)
+
+    confidence = votes[1:, 0] / (votes[1:, 0] + votes[1:, 3])
+    stored = special.expit(load_arrays(jobs[0].output("confidence"))["0/train"])
+    np.testing.assert_allclose(stored, [1, 0.01, *confidence[2:]])
+    rows = gather_rows(planner.rows(experiment), [experiment]).set_index("method")["accuracy"]
+    test = np.concatenate([images["test_t_shirt"], images["test_dress"]]).reshape(400, 4)
+    for method, estimator in {
+        "pconf": PconfClassifier(),
+        "pconf_share": PconfClassifier(positive_share=0.5),
+        "pconf_miss_rate": PconfClassifier(miss_rate=0.05),
+    }.items():
+        estimator.fit(images["train_t_shirt"][1:].reshape(199, 4), confidence)
+        assert rows[method] == pytest.approx(
+            100 * np.mean(estimator.predict(test) == (np.arange(400) < 200))
+        )
+
+    save_images(download.output("votes_t_shirt"), votes * (np.arange(10) != 3))
+    for job in jobs:
+        run_job(job)
+    status = gather_rows(planner.rows(experiment), [experiment]).set_index("method")["status"]
+    assert (status["pconf_share"], status["supervised"]) == ("diverged", "ok")
+
+
+@pytest.mark.parametrize(("name", "agreement"), [("fashion_mnist_h", 0.5), ("cifar10h", 0.95)])
+def test_the_real_votes_belong_to_their_images(tmp_path, name, agreement):
+    experiment, _, (download, *_) = planned(name, tmp_path, data_settings(name, tmp_path / "data"))
+    run_job(download)
+    classes = experiment.dataset.classes
+    votes = [load_images(download.output(f"votes_{name}")) for name in classes]
+    assert np.mean([own.argmax(axis=1) == label for label, own in enumerate(votes)]) > agreement
+    sizes = [
+        len(load_images(download.output(f"{part}_{classes[0]}"))) for part in ("train", "test")
+    ]
+    assert sizes[0] == 1000 < sizes[1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, [0.01, 0.16, 0.64, 0.9]),
+        ({"power": 0.5}, [0.0001**0.5, 0.4, 0.8, 0.9**0.5]),
+        ({"points": 3}, [0.01, 0.01, 0.5, 1]),
+        ({"points": 11}, [0.01, 0.2, 0.6, 0.9]),
+    ],
+)
+def test_distortions(changes, expected):
+    logits = distort(special.logit([0.0001, 0.16, 0.64, 0.9]), 0, 0.01, **changes)
+    np.testing.assert_allclose(special.expit(logits), expected)
+
+
+def test_each_sweep_changes_its_own_setting_and_a_row_can_be_made_again(run_directly, capsys):
+    swept = {"size": [25], "floor": [0.2], "skew": [0.1, 1], "stated_share": [0.8]}
+    section = NO_SWEEPS | swept | {"setups": ["D"], "methods": ["pconf", "pconf_share"]}
+    results = run_directly(experiments=["sweeps"], trials=1, sweeps=section)
+    rows = pd.read_csv(results / "trials.csv").set_index(["task", "method"])
+    settings = rows["settings"].map(json.loads)[:, "pconf_share"]
+    assert [own["split"]["train_size"] for own in settings] == [25, 500, 500, 500, 500]
+    assert [own["confidence"]["floor"] for own in settings] == [0.01, 0.2, 0.01, 0.01, 0.01]
+    assert [own["train"]["positive_share"] for own in settings] == [0.5, 0.5, 0.5, 0.5, 0.8]
+    skewed, exact = (rows["accuracy"][f"D_skew_{power}"] for power in (0.1, 1.0))
+    assert skewed["pconf_share"] == pytest.approx(exact["pconf_share"], abs=0.2)
+    assert skewed["pconf"] < exact["pconf"] - 5
+
+    row = ("sweeps", "D_size_25", "pconf_share", "0")
+    assert main(["rerun", *row, "--from", str(results)]) == 0
+    assert f"now: accuracy {accuracy_column(results)[row]} on" in capsys.readouterr().out
+
+
+def test_the_tie_break_rules_choose_among_the_same_epochs(run_directly):
+    section = {"dataset": "digits", "negatives": ["zero"], "methods": ["weighted"], "epochs": 30}
+    results = run_directly(experiments=["tie_break"], trials=1, tie_break=section)
+    rows = pd.read_csv(results / "trials.csv").set_index("task")
+    assert rows["seed"].nunique() == rows["ties"].nunique() == 1
+    first, loss, last = rows["epoch"][["zero_first", "zero_loss", "zero_last"]]
+    assert first <= loss <= last
+    assert last - first + 1 >= rows["ties"].iloc[0] > 1
+
+
+def verdicts(name, section, accuracy):
+    experiment = experiment_of(name, check_config({name: section}))
+    rows = pd.DataFrame(
+        {"experiment": name, "task": task, "method": method, "trial": trial, "seed": 0}
+        | {"accuracy": accuracy(task, method), "settings": settings}
+        for task in experiment.tasks
+        for method in experiment.methods
+        for settings in [json.dumps(experiment.trial_settings(task, method))]
+        for trial in experiment.trial_numbers
+    )
+    claims = judge_our_claims(rows.reindex(columns=list(COLUMNS)), None, [experiment])
+    return claims[claims["experiment"] == name][["verdict", "outcome"]].to_numpy().tolist()
+
+
+def test_a_missed_target_is_reported_as_missed():
+    def accuracy(task, method):
+        return 96.0 if method == "logit_regression" else 96.5 if task == "bag" else 90.0
+
+    both = {"methods": ["pconf", "logit_regression"]}
+    assert verdicts("fashion_mnist", both, accuracy) == [
+        ["reproduced", "met"],
+        ["not reproduced", "missed by 0.20"],
+    ]
+    share = {"methods": ["pconf_share"]}
+    assert verdicts("fashion_mnist_h", share, lambda task, method: 89.0) == [
+        ["not reproduced", "missed by 1.00"],
+        ["reproduced", "met"],
+    ]
+    easy = verdicts("fashion_mnist_h", share | {"negatives": ["bag"]}, lambda task, method: 99.0)
+    assert easy == [["not run at this scale", ""]] * 2
+
+
+def test_snakemake_plans_our_part_with_no_baseline_of_the_papers(tmp_path):
+    narrowed = ["fashion_mnist_h={positives: [bag]}", "sweeps={setups: [A]}", "trials=1"]
+    command = [
+        sys.executable,
+        "-m",
+        "pconflearn",
+        "reproduce",
+        "beyond",
+        "-d",
+        tmp_path,
+        "--summary",
+    ]
+    files = subprocess.check_output([*command, "--config", *narrowed], text=True)
+    assert "work/cifar10h/trials_0-0/confidence/airplane_vs_cat.npz" in files
+    assert "work/fashion_mnist/trials_0-0/models/bag/logit_regression.npz" in files
+    assert "work/fashion_mnist/trials_0-0/models/bag/pconf.npz" not in files

@@ -1,0 +1,5 @@
+from pconflearn.experiments.job import main
+from pconflearn.experiments.stages.confidence_votes import run
+
+if __name__ == "__main__":
+    main(run)

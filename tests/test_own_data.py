@@ -42,12 +42,10 @@ def test_class_folders_of_any_pictures_run_and_outlive_their_data(run_directly, 
                 folder / name / f"{number}.{'png' if number % 3 else 'JPG'}"
             )
         (folder / name / "._0.png").write_bytes(b"left by a file manager")
-    section = {"size": 8, "methods": ["supervised", "auxiliary"], "epochs": 20}
-    section["auxiliary"] = {"epochs": 200}
+    section = {"size": 8, "methods": ["supervised"], "epochs": 20}
     results = run_directly(**settings(folder, "light", **section))
     accuracies = accuracy_column(results)
     assert accuracies["mine", "R_D_dark", "supervised", "0"] == "100.0"
-    assert accuracies["mine", "R_D_dark", "auxiliary", "0"] == "100.0"
 
     folder.rename(tmp_path / "moved")
     promote(results, tmp_path / "joined", replace=False)

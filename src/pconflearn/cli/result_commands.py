@@ -105,7 +105,7 @@ def promote(args: argparse.Namespace) -> None:
     from pconflearn.experiments import reference
 
     experiments = reference.promote(args.source, args.folder, args.replace)
-    counts = ", ".join(f"{experiment.trials} of {experiment.name}" for experiment in experiments)
+    counts = ", ".join(f"{e.trials} of {e.name}" for e in experiments if e.methods) or "none"
     print(f"Trials in {args.folder}: {counts}. Rebuild its tables with: make reference")
 
 

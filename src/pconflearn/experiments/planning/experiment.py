@@ -9,6 +9,8 @@ from pconflearn.experiments.job import Settings
 from pconflearn.experiments.registry import AUXILIARY, Method
 
 PAPER_METHODS = ("pconf", "weighted", "regression", "ocsvm", "autoencoder", "supervised")
+# Shown for reference: they use other information than the positives and their confidences.
+NOT_COMPETING = frozenset({"ocsvm", "autoencoder", "supervised", AUXILIARY})
 
 
 @dataclass(frozen=True)

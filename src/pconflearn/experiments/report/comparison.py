@@ -7,11 +7,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pconflearn.experiments.job import Settings
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.planning.project import REFERENCE_ROWS
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.statistics import (
-    NOT_COMPETING,
     accuracies,
     holm,
     interval,

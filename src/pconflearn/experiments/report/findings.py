@@ -95,7 +95,8 @@ def _sweeps(experiment: Experiment) -> str:
         "Each sweep changes one thing about {train_size} positives with exact confidences, floored "
         "at {confidence_floor:g}. The model is the estimator's linear one, and the true share is "
         "0.5. The floor is swept under noise of sd {noise_under_floor:g}, and the stated share on "
-        "confidences raised to the power {skew_under_share:g}."
+        "confidences raised to the power {skew_under_share:g}. A power is just the skew that the "
+        "share correction can undo, which flatters it."
     ).format(**experiment.section)
 
 

@@ -78,7 +78,7 @@ def _votes(rows: pd.DataFrame, experiment: Experiment | None) -> Iterator[Settin
         ("votes_t_shirt", [t_shirt], "T-shirt pairs", _T_SHIRT_VOTES),
         ("votes_other_classes", others, "other pairs", _OTHER_VOTES),
     ):
-        statement = f"With a share of 0.5, the estimator averages {target:g} or more"
+        statement = f"Share averages {target:g} or more on human votes"
         claim = unjudged(OURS, name, "fashion_mnist_h", title, statement)
         if experiment and _VOTE_SETTINGS.items() <= experiment.section.items():
             tasks = [f"{p}_vs_{n}" for p in positives for n in FASHION_MNIST.classes if n != p]
@@ -96,8 +96,8 @@ def _theory(
         "pconf_unbiased": "The Pconf risk estimate is unbiased",
         "weighted_biased": "The Weighted risk estimate is biased",
         "under_bound": "The excess risk is under the poster's bound",
-        "converges": "The excess risk falls at least as fast as the bound",
-        "bayes_error": "Positives alone give the Bayes error without bias",
+        "converges": "The excess risk falls as fast as the bound",
+        "bayes_error": "The Bayes error estimate is unbiased",
     }
     judged = dict(_theory_findings(findings)) if findings else {}
     for name, statement in statements.items():

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.planning.image_designs import TieBreak, Votes, rule_of
 from pconflearn.experiments.report.labels import label, plus_minus, task_label
-from pconflearn.experiments.report.statistics import NOT_COMPETING
 from pconflearn.experiments.report.tables import (
     Cell,
     Table,

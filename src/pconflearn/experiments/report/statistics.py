@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-# Shown for reference: they use other information than the positives and their confidences.
-NOT_COMPETING = frozenset({"ocsvm", "autoencoder", "supervised", "auxiliary"})
+from pconflearn.experiments.planning.experiment import NOT_COMPETING
 
 # Accuracies closer than this differ only by rounding.
 _ROUNDING = 1e-9

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.experiments.planning.experiment import Experiment
+from pconflearn.experiments.planning.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.planning.gaussian_designs import level_of, setup_of, sweep_of
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.labels import SWEEP_LABELS, decimals_for, label, plus_minus
-from pconflearn.experiments.report.statistics import NOT_COMPETING
 from pconflearn.wording import counted, listed
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 # An estimator counts as biased if its mean is further than this from the truth.
 STANDARD_ERRORS = 3
@@ -33,8 +32,8 @@ class TheoryFindings:
     @property
     def slope(self) -> tuple[float, float]:
         """Of the log of the mean excess risk against the log of the size, and its error."""
-        line = stats.linregress(np.log(self.excess["size"]), np.log(self.excess["mean"]))
-        return float(line.slope), float(line.stderr)
+        line, covariance = np.polyfit(*np.log(self.excess[["size", "mean"]]).T.values, 1, cov=True)
+        return float(line[0]), float(np.sqrt(covariance[0, 0]))
 
     @property
     def slack(self) -> float:

@@ -32,7 +32,8 @@ class TheoryFindings:
     @property
     def slope(self) -> tuple[float, float]:
         """Of the log of the mean excess risk against the log of the size, and its error."""
-        line, covariance = np.polyfit(*np.log(self.excess[["size", "mean"]]).T.values, 1, cov=True)
+        sizes, means = (np.log(self.excess[column].to_numpy()) for column in ("size", "mean"))
+        line, covariance = np.polyfit(sizes, means, 1, cov=True)
         return float(line[0]), float(np.sqrt(covariance[0, 0]))
 
     @property

@@ -3,12 +3,13 @@ name: beyond
 experiments: [fashion_mnist, cifar10, fashion_mnist_h, cifar10h, sweeps, tie_break, theory]
 
 fashion_mnist:
-  methods: [logit_regression, auxiliary]
+  methods: [logit_regression, logit_extrapolation, auxiliary]
 
 # At the reference's scale, so that its rows match.
 cifar10:
-  methods: [logit_regression, auxiliary]
+  methods: [logit_regression, logit_extrapolation, auxiliary]
   max_trials: 5
   epochs: 30
   weight_decays: [1e-4]
   logit_regression: {epochs: 30}
+  logit_extrapolation: {epochs: 30}

@@ -101,8 +101,9 @@ fashion_mnist:
   tie_break: loss
   # An image is called positive if its error is under this quantile of the training errors.
   autoencoder: {weight_decay: 1e-4, quantile: 0.7}
-  # Ours. To run it, list it in `methods`; `auxiliary` there tests the auxiliary classifier.
+  # Ours. To run them, list them in `methods`; `auxiliary` there tests the auxiliary classifier.
   logit_regression: {epochs: 50, weight_decays: [1e-4]}
+  logit_extrapolation: {epochs: 50, weight_decays: [1e-4]}
 
 # The keys are those of fashion_mnist.
 cifar10:
@@ -121,6 +122,7 @@ cifar10:
   tie_break: loss
   autoencoder: {weight_decay: 1e-4, quantile: 0.8}
   logit_regression: {epochs: 50, weight_decays: [1e-4]}
+  logit_extrapolation: {epochs: 50, weight_decays: [1e-4]}
 
 # Not in the paper: the same chain on scikit-learn's bundled 8x8 digits. Three pairs keep the
 # demo short; any of zero to nine may be listed.
@@ -140,6 +142,7 @@ digits:
   tie_break: loss
   autoencoder: {weight_decay: 1e-4, quantile: 0.7}
   logit_regression: {epochs: 100, weight_decays: [1e-4]}
+  logit_extrapolation: {epochs: 100, weight_decays: [1e-4]}
 
 # Confidences from people's votes on the official test images, which are the training images here.
 # The model is PconfClassifier's, on the pixels. There is one trial.

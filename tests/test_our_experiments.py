@@ -14,7 +14,8 @@ from pconflearn import PconfClassifier
 from pconflearn.cli import main
 from pconflearn.experiments.arrays import load_arrays, load_images, save_images
 from pconflearn.experiments.gaussians import SETUPS, distort
-from pconflearn.experiments.methods import logit_regression
+from pconflearn.experiments.learners import huber
+from pconflearn.experiments.methods import logit_extrapolation, logit_regression
 from pconflearn.experiments.models import load_models
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.designs import experiment_of
@@ -49,16 +50,30 @@ def test_logit_regression_minimises_hubers_loss_and_reads_certainty_as_99_percen
 
 def test_the_networks_slope_is_that_of_pytorchs_huber_loss():
     outputs = torch.linspace(-4, 4, 12).view(2, 2, 3, 1).requires_grad_()
-    targets = torch.linspace(-2, 3, 6).view(2, 3, 1)
-    loss = torch.nn.functional.huber_loss(
-        outputs, targets[:, None].expand_as(outputs), reduction="sum"
-    )
-    found = logit_regression._huber_slope(outputs.detach(), None, targets)
+    targets = torch.linspace(0, 3, 12).view(2, 3, 2)
+    logits, weights = (targets[:, None, :, [n]].expand_as(outputs) for n in (0, 1))
+    loss = torch.nn.functional.huber_loss(outputs, logits, reduction="sum", weight=weights)
+    found = huber.slope(outputs.detach(), None, targets)
     torch.testing.assert_close(found, torch.autograd.grad(loss, outputs)[0])
 
 
+def test_made_up_rows_continue_a_linear_trend_toward_the_negatives():
+    images = np.random.default_rng(0).integers(0, 256, (500, 2, 2, 1), dtype=np.uint8)
+
+    def trend(rows):
+        return 20 + rows.reshape(-1, 4) @ [0.02, -0.03, 0, 0.01]
+
+    sample = logit_extrapolation.extend(Sample.of(images, None, trend(images)), seed=0)
+    np.testing.assert_array_equal(sample.positives, images)
+    np.testing.assert_allclose(sample.confidence_logit, trend(sample.inputs), atol=1e-4)
+    made_up = sample.confidence_logit[500:]
+    assert len(made_up) == 100
+    assert made_up.min() < trend(images).min()
+    assert made_up.mean() < trend(images).mean() - trend(images).std() / 2
+
+
 def test_the_auxiliary_row_is_of_the_network_that_made_the_confidences(tmp_path):
-    digits = {"methods": ["auxiliary", "logit_regression"]}
+    digits = {"methods": ["auxiliary", "logit_regression", "logit_extrapolation"]}
     experiment, planner, jobs = planned("digits", tmp_path, {"digits": digits})
     for job in jobs:
         run_job(job)
@@ -189,6 +204,7 @@ def test_a_missed_target_is_reported_as_missed():
     assert verdicts("fashion_mnist", both, accuracy) == [
         ["reproduced", "met"],
         ["not reproduced", "missed by 0.20"],
+        *[["not run at this scale", ""]] * 2,
     ]
     share = {"methods": ["pconf_share"]}
     assert verdicts("fashion_mnist_h", share, lambda task, method: 89.0) == [

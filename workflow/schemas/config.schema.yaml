@@ -180,12 +180,13 @@ $defs:
         properties:
           weight_decay: {$ref: "#/$defs/not_negative"}
           quantile: {$ref: "#/$defs/fraction"}
-      logit_regression:
+      logit_regression: &schedule
         type: object
         additionalProperties: false
         properties:
           epochs: {$ref: "#/$defs/count"}
           weight_decays: {$ref: "#/$defs/weight_decays"}
+      logit_extrapolation: *schedule
   own_dataset:
     type: object
     additionalProperties: false

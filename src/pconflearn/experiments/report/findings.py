@@ -19,6 +19,8 @@ from pconflearn.wording import counted, listed
 
 _METHODS = {
     "logit_regression": "Logit regression fits the confidence's log-odds with Huber's loss.",
+    "logit_extrapolation": "Extrapolation is logit regression with made-up rows that continue its "
+    "trend beyond the positives.",
     "pconf_power": "Power only is Pconf on confidences raised to the power that meets the share.",
     "pconf_share": "Share is the estimator told a positive share of {positive_share:g}: it raises "
     "the confidences to the power that meets it, and takes each score's standard error off it.",

@@ -20,6 +20,7 @@ _LABELS = {
     "pconf_share": "Share",
     "pconf_miss_rate": "Miss rate",
     "logit_regression": "Logit regression",
+    "logit_extrapolation": "Extrapolation",
     "auxiliary": "Auxiliary",
     "weighted": "Weighted",
     "regression": "Regression",

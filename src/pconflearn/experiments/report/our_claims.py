@@ -11,6 +11,7 @@ from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.report.claims import Finding, unjudged, verdict_columns
 from pconflearn.experiments.report.closing import OURS
 from pconflearn.experiments.report.comparison import ALL_TASKS, compare
+from pconflearn.experiments.report.labels import label
 from pconflearn.experiments.report.poster import has_posters_tasks
 from pconflearn.experiments.report.theory_findings import STANDARD_ERRORS, TheoryFindings
 from pconflearn.experiments.trials_table import experiment_rows
@@ -24,7 +25,9 @@ _BOUND_SLOPE = -0.5
 _VOTE_SETTINGS = {"positive_share": 0.5, "confidence_floor": 0.01, "C": None}
 
 RULES = (
-    "The targets were set before the runs. An estimate counts as biased if its mean is more than "
+    "The targets were set before the runs. Extrapolation was developed on other seeds, but after "
+    "logit regression had been seen to fail in some of the reference's trials. "
+    "An estimate counts as biased if its mean is more than "
     f"{STANDARD_ERRORS} standard errors from the truth. Reproduced here means that the claim holds."
 )
 
@@ -35,7 +38,8 @@ def judge_our_claims(
     chosen = {experiment.name: experiment for experiment in experiments}
     findings = {} if theory is None else TheoryFindings.by_setup(theory)
     claims = [
-        *_logit_regression(rows, chosen.get("fashion_mnist")),
+        *_on_logits("logit_regression", rows, chosen.get("fashion_mnist")),
+        *_on_logits("logit_extrapolation", rows, chosen.get("fashion_mnist")),
         *_votes(rows, chosen.get("fashion_mnist_h")),
     ]
     for setup in SETUPS:
@@ -51,21 +55,23 @@ def _at_least(value: float, target: float, experiment: Experiment) -> Settings:
     return verdict_columns(finding, f"{value:.2f}", experiment)
 
 
-def _logit_regression(rows: pd.DataFrame, experiment: Experiment | None) -> Iterator[Settings]:
+def _on_logits(
+    method: str, rows: pd.DataFrame, experiment: Experiment | None
+) -> Iterator[Settings]:
     mean, lag = (
-        unjudged(OURS, name, "fashion_mnist", "nine pairs", f"Logit regression {statement}")
-        for name, statement in (
-            ("logit_regression_mean", f"averages {_LOGIT_MEAN:.1f} or more"),
-            ("logit_regression_lag", f"is nowhere over {_LOGIT_LAG:g} behind Pconf"),
+        unjudged(OURS, f"{method}_{name}", "fashion_mnist", "nine pairs", f"{label(method)} {text}")
+        for name, text in (
+            ("mean", f"averages {_LOGIT_MEAN:.1f} or more"),
+            ("lag", f"is never over {_LOGIT_LAG:g} under Pconf"),
         )
     )
     if (
         experiment
-        and "logit_regression" in experiment.compared_methods
+        and method in experiment.compared_methods
         and has_posters_tasks(experiment)
         and len(experiment.tasks) == len(FASHION_MNIST.classes) - 1
     ):
-        cells = compare(rows, experiment).query("method == 'logit_regression'").set_index("task")
+        cells = compare(rows, experiment).set_index(["method", "task"]).loc[method]
         mean |= _at_least(cells.loc[ALL_TASKS, "mean"], _LOGIT_MEAN, experiment)
         if (cells["baseline"] == "pconf").all() and (cells["pairs"] == cells["n"]).all():
             lag |= _at_least(cells["difference"].min(skipna=False), -_LOGIT_LAG, experiment)

@@ -48,7 +48,9 @@ def _text_rows(*rows: tuple[str, str, str]) -> list[list[Cell]]:
 
 def _our_methods(experiment: Experiment) -> list[tuple[str, str, str]]:
     own = dict(experiment.config["own_methods"])
-    own["logit_regression"] = experiment.section.get("logit_regression")
+    own |= {
+        name: experiment.section.get(name) for name in ("logit_regression", "logit_extrapolation")
+    }
     shown = {
         name: {k: v for k, v in (own.get(name) or {}).items() if k != "file"}
         for name in experiment.methods

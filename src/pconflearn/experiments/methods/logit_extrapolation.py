@@ -1,0 +1,50 @@
+"""Logit regression, with a few made-up rows that carry its trend beyond the positives.
+
+On an easy pair no positive is near the boundary, and a network may level off before it gets there.
+So each made-up row continues the line from one positive through a less confident one, in its pixels
+and in its log-odds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pconflearn.experiments.job import Settings
+from pconflearn.experiments.learners import huber
+from pconflearn.experiments.learners.network import predict
+from pconflearn.experiments.models import Model
+from pconflearn.experiments.runtime import Runtime
+from pconflearn.experiments.samples import Sample, Trial
+from pconflearn.experiments.seeds import derive_seed
+
+__all__ = ["fit", "predict"]
+
+NEEDS = {"confidence"}
+KINDS = {"images"}
+SETTINGS = huber.NETWORK_SETTINGS
+
+_MADE_UP_PER_POSITIVE = 0.2
+# Little, as the line is only a guess: it should decide only where no real row does.
+_MADE_UP_WEIGHT = 0.1
+
+
+def fit(trials: Sequence[Trial], settings: Settings, runtime: Runtime) -> list[Model]:
+    extended = [
+        replace(trial, train=extend(trial.train, derive_seed(trial.seed, "extrapolation")))
+        for trial in trials
+    ]
+    return huber.fit_networks(
+        extended, settings, runtime, lambda rows: np.where(rows.is_positive, 1, _MADE_UP_WEIGHT)
+    )
+
+
+def extend(sample: Sample, seed: int) -> Sample:
+    """The made-up rows follow the positives, where a supervised sample has its negatives."""
+    rng, logits = np.random.default_rng(seed), huber.targets_of(sample)
+    pairs = rng.integers(len(logits), size=(2, round(_MADE_UP_PER_POSITIVE * len(logits))))
+    lower, higher = np.take_along_axis(pairs, logits[pairs].argsort(axis=0), axis=0)
+    reach, images = rng.random(len(lower), np.float32), sample.inputs.astype(np.float32)
+    beyond = images[lower] + reach[:, None, None, None] * (images[lower] - images[higher])
+    targets = logits[lower] + reach * (logits[lower] - logits[higher])
+    return Sample.of(images, beyond, np.concatenate([logits, targets]))

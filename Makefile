@@ -27,8 +27,9 @@ paper beyond: $(READY)
 reference: $(READY)
 	$(SNAKEMAKE) --forceall --config name=reference
 
+# One thread each, or the two processes' thread pools wait on each other.
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 test-slurm: $(READY)
 	tests/cluster/with_slurm.sh $(BIN)/pytest tests/cluster $(ARGS)

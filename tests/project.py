@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -89,6 +90,8 @@ class Project:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                # A shell makes its background commands, and so their children, ignore Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     def to_rerun(self):

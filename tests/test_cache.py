@@ -158,5 +158,5 @@ def test_the_tables_so_far_count_trials_and_leave_out_stale_rows(half_done):
 
 def test_the_cost_counts_the_jobs_that_snakemake_would_run(half_done):
     jobs = {file.partition(".")[0] if "/points/" in file else file for file in half_done.to_rerun()}
-    count = sum(job.startswith("work/") for job in jobs)
+    count = sum(job.startswith("work/") and "/auxiliary/" not in job for job in jobs)
     assert f"tables: {count} jobs, about" in half_done.pconf("cost")

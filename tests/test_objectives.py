@@ -8,7 +8,7 @@ from sklearn.svm import OneClassSVM
 
 from benchmarks import plain_training
 from pconflearn import linear, risk
-from pconflearn.experiments.gaussians import SETUPS, add_noise
+from pconflearn.experiments.gaussians import SETUPS, distort
 from pconflearn.experiments.registry import Method
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Sample, Trial
@@ -62,10 +62,10 @@ def test_a_setups_posterior_and_bayes_accuracy_match_scipy(name):
 
 
 def test_noise_has_its_deviation_and_stays_within_the_floor_and_one():
-    assert to_confidence(add_noise(np.zeros(50_000), 0.05, 0.01, 0)).std() == pytest.approx(
+    assert to_confidence(distort(np.zeros(50_000), 0, 0.01, 0.05)).std() == pytest.approx(
         0.05, 0.02
     )
-    noisy = to_confidence(add_noise(np.linspace(-9, 9, 1000), 0.2, 0.01, 0))
+    noisy = to_confidence(distort(np.linspace(-9, 9, 1000), 0, 0.01, 0.2))
     assert (noisy.min(), noisy.max()) == pytest.approx((0.01, 1))
 
 

@@ -22,12 +22,12 @@ from numpy.typing import NDArray
 
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.models import Model
-from pconflearn.experiments.own_methods import OwnMethod
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Sample, Trial
-from pconflearn.risk import RiskWeights
 
 _METHODS = "pconflearn.experiments.methods"
+# Imported by name, so that it is no part of a built-in method's fingerprint.
+_OWN_METHODS = "pconflearn.experiments.own_methods"
 LEARNERS = {
     "gaussians": "pconflearn.experiments.learners.linear",
     "images": "pconflearn.experiments.learners.network",
@@ -45,12 +45,12 @@ def method_names() -> list[str]:
 class Method:
     def __init__(self, name: str, kind: str, file: str | None = None) -> None:
         """`file` is for a researcher's own method."""
-        self._own = OwnMethod(name, file) if file else None
+        self._own = import_module(_OWN_METHODS).OwnMethod(name, file) if file else None
         self._source: Any
         # What its fingerprint covers.
         self.code: list[str | Path]
         if self._own:
-            self._source, self.code = self._own, [self._own.path]
+            self._source, self.code = self._own, [_OWN_METHODS, self._own.path]
             self.applies, self._is_objective = True, self._own.is_objective
         else:
             module = import_module(f"{_METHODS}.{name}")
@@ -79,7 +79,7 @@ class Method:
         scores: NDArray[Any] = self._fitter.predict(model, inputs, settings, runtime)
         return scores
 
-    def _objective(self, settings: Settings) -> Callable[[Sample], RiskWeights]:
+    def _objective(self, settings: Settings) -> Callable[[Sample], Any]:
         if self._own:
             return partial(self._own.weights, settings=settings)
         return partial(self._source.weights, **{name: settings[name] for name in self._keywords})

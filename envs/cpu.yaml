@@ -2,7 +2,6 @@
 # is torchvision's mirror as a last source of Fashion-MNIST.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - pytorch=2.14.1=cpu*

@@ -1,7 +1,6 @@
 # For --sdm conda with device: cuda. Only the jobs that train networks use it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - pytorch=2.14.1=cuda*

@@ -128,4 +128,4 @@ def test_the_conda_environments_have_the_versions_that_pip_installs(name):
     on_pypi = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
     assert {"pytorch", "numpy"} <= set(conda)
     assert conda == {package: pins[on_pypi.get(package, package)] for package in conda}
-    assert environment["channels"] == ["conda-forge", "nodefaults"]
+    assert environment["channels"] == ["conda-forge"]

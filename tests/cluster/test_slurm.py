@@ -38,8 +38,16 @@ def training(project):
     return [job for job in submissions(project) if job["Comment"].startswith("rule_train")]
 
 
-def test_a_run_through_sbatch_gives_the_local_rows(project, run_directly):
-    small = {"experiments": ["noise", "digits"], "digits": {"methods": ["pconf"]}}
+def test_a_run_through_sbatch_gives_the_local_rows(project, run_directly, tmp_path):
+    (tmp_path / "my method.py").write_text(
+        "def weights(sample):\n    return sample.confidence, 0.2\n"
+    )
+    small = {
+        "experiments": ["noise", "digits"],
+        "own_methods": {"mine": {"file": str(tmp_path / "my method.py")}},
+        "noise": {"methods": ["pconf", "mine"]},
+        "digits": {"methods": ["pconf"]},
+    }
     project.configure(slurm=PARTITIONS, **small)
     project.pconf("reproduce", "--slurm", TARGET, *QUICK_POLLING)
     assert project.accuracies() == accuracy_column(run_directly(**small))

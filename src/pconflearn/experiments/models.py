@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pconflearn.errors import UserError
+from pconflearn.errors import require_known_format
 from pconflearn.experiments.arrays import Arrays, load_arrays, save_arrays
 from pconflearn.experiments.job import Settings
 
@@ -54,8 +54,7 @@ def save_models(path: Path, models: dict[int, Model], records: dict[int, Setting
 def load_models(path: Path) -> tuple[dict[int, Model], dict[int, Settings]]:
     arrays = load_arrays(path)
     header = json.loads(arrays["header"].tobytes())
-    if header["format_version"] > FORMAT_VERSION:
-        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    require_known_format(path, header["format_version"], FORMAT_VERSION)
     models, records = {}, {}
     for entry in header["trials"]:
         trial = entry["trial"]

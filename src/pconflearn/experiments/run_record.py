@@ -5,7 +5,7 @@ import platform
 from collections.abc import Iterable
 from pathlib import Path
 
-from pconflearn.errors import UserError
+from pconflearn.errors import UserError, require_known_format
 from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning.designs import chosen_experiments
 from pconflearn.experiments.planning.provenance import package_versions
@@ -45,6 +45,5 @@ def read_record(path: Path) -> Settings:
         raise UserError(
             f"cannot read {path} ({error}): name the folder of a finished run"
         ) from error
-    if version > FORMAT_VERSION:
-        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    require_known_format(path, version, FORMAT_VERSION)
     return record

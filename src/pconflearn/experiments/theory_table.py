@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.errors import UserError
+from pconflearn.errors import UserError, require_known_format
 from pconflearn.experiments.job import Settings
 from pconflearn.files import write_text
 
@@ -25,6 +25,5 @@ def read_theory(path: Path) -> pd.DataFrame:
         raise UserError(
             f"cannot read {path} ({error}): give a run's theory.csv, unedited"
         ) from error
-    if version > FORMAT_VERSION:
-        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    require_known_format(path, version, FORMAT_VERSION)
     return table

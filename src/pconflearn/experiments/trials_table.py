@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.errors import UserError
+from pconflearn.errors import UserError, require_known_format
 from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.files import write_text
@@ -72,8 +72,8 @@ def read_trials(path: Path) -> pd.DataFrame:
         )
     except (OSError, ValueError) as error:
         raise UserError(f"cannot read {path} as a run's trials.csv: {error}") from error
-    if "format_version" in rows and (rows["format_version"] > FORMAT_VERSION).any():
-        raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+    if "format_version" in rows:
+        require_known_format(path, rows["format_version"].max(), FORMAT_VERSION)
     if missing := [name for name in COLUMNS if name not in rows]:
         raise UserError(f"{path} has no column {missing[0]}: give a run's trials.csv, unedited")
     return rows

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.caution import Caution
-from pconflearn.errors import UserError
+from pconflearn.errors import UserError, require_known_format
 from pconflearn.files import write_text
 from pconflearn.logits import Floats
 from pconflearn.tabular.encoding import Column, NumberColumn, TextColumn, encode
@@ -63,8 +63,7 @@ def load_model(path: Path) -> TableModel:
                     "pconf fit wrote, before the table"
                 )
         stored = json.loads(path.read_bytes())
-        if stored["format_version"] > FORMAT_VERSION:
-            raise UserError(f"{path} was written by a newer pconflearn: upgrade to read it")
+        require_known_format(path, stored["format_version"], FORMAT_VERSION)
         contents = stored["model"]
         # Before LightGBM sees its text: it may crash the process on a damaged one.
         if stored["sha256"] != _digest(contents):

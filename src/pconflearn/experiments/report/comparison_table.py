@@ -8,8 +8,8 @@ from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.registry import AUXILIARY
 from pconflearn.experiments.report.comparison import ALL_TASKS
-from pconflearn.experiments.report.labels import label, task_label
-from pconflearn.experiments.report.tables import Cell, Table, accuracy_cell
+from pconflearn.experiments.report.labels import decimals_for, label, plus_minus, task_label
+from pconflearn.experiments.report.tables import Cell, Table
 from pconflearn.wording import counted
 
 
@@ -36,10 +36,8 @@ def comparison_table(experiment: Experiment, comparison: pd.DataFrame) -> Table:
 def _row(experiment: Experiment, cell: pd.Series) -> list[Cell]:
     is_mean = cell["task"] == ALL_TASKS
     task = Cell(ALL_TASKS if is_mean else task_label(experiment.name, cell["task"]))
-    # The failures counted here may be the baseline's alone.
-    own = cell.copy()
-    own["best"], own["failed"] = False, 0
-    accuracy = Cell("failed") if math.isnan(cell["mean"]) else accuracy_cell(own, experiment.name)
+    spread = plus_minus(cell["mean"], cell["sd"], decimals_for(experiment.name))
+    accuracy = Cell("failed" if math.isnan(cell["mean"]) else spread)
     if not cell["pairs"]:
         return [task, accuracy, Cell("no match"), Cell(""), Cell(""), Cell("")]
     if cell["failed"]:

@@ -16,7 +16,7 @@ from pconflearn.experiments.planning.project import SCALES
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.protocol import TRIALS
-from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.running.workers import run_job
 
 # Runs a command, and prints its peak memory in kB. A fresh, small parent keeps ours out of it.
 _MEASURE = (

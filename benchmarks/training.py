@@ -16,7 +16,7 @@ from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.experiment import Experiment
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
-from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.running.workers import run_job
 from pconflearn.logits import to_confidence
 from pconflearn.nn.dense import multiply
 from pconflearn.nn.devices import computing_on

@@ -20,7 +20,7 @@ from pconflearn.experiments.data.fetch import Patience, fetch
 from pconflearn.experiments.data.sources import DEBIAN_FASHION_MNIST, sources
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
-from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.running.workers import run_job
 from tests.project import data_settings
 
 DATA = np.random.default_rng(0).bytes(5000)

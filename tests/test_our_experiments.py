@@ -21,7 +21,7 @@ from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.designs import experiment_of
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.report.our_claims import judge_our_claims
-from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.running.workers import run_job
 from pconflearn.experiments.runtime import Runtime
 from pconflearn.experiments.samples import Sample, Trial
 from pconflearn.experiments.trials_table import COLUMNS, gather_rows

@@ -12,7 +12,7 @@ from pconflearn.experiments.data.own_data import load, survey
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.reference import Run, promote
-from pconflearn.experiments.running.direct import run_job
+from pconflearn.experiments.running.workers import run_job
 from tests.project import accuracy_column, follow
 
 X, Y = np.arange(48.0).reshape(24, 2), np.repeat([0, 1], 12)

@@ -18,11 +18,19 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser(
         "trials",
         help="train and evaluate without Snakemake",
-        description="Make a run's trials.csv in this process, with no cache and no tables.",
+        description="Make a run's trials.csv without Snakemake, with no cache and no tables.",
     )
     parser.add_argument("scale", nargs="?", choices=SCALES, default="demo")
     add_run_options(parser)
     _add_config_option(parser)
+    parser.add_argument(
+        "-c",
+        "--cores",
+        type=int,
+        default=1,
+        metavar="N",
+        help="how many jobs run at once; they share one GPU (default: 1)",
+    )
     parser.set_defaults(run=trials)
 
     parser = commands.add_parser(
@@ -76,12 +84,14 @@ def trials(args: argparse.Namespace) -> None:
     from pconflearn.experiments.planning.config import check_config, read_yaml
     from pconflearn.experiments.running.direct import run_trials
 
+    if args.cores < 1:
+        raise UserError(f"--cores is {args.cores}: give 1 or more")
     layers = [*map(read_yaml, [SCALES[args.scale], *args.configfile]), *map(_setting, args.config)]
     args.directory.mkdir(parents=True, exist_ok=True)
     with chdir(args.directory):
         config = check_config(*layers)
         folder = Path(layout.root_of(config["name"]))
-        run_trials(config, folder)
+        run_trials(config, folder, args.cores)
     print(f"The rows are in {args.directory / folder}.")
 
 

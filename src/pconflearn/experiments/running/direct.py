@@ -1,17 +1,15 @@
-"""Running trials in this process, for machines that have no Snakemake. Nothing is cached."""
+"""Running trials on machines that have no Snakemake. Nothing is cached."""
 
-import logging
 import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
 from pconflearn.errors import UserError
-from pconflearn.experiments.job import Job, Settings
+from pconflearn.experiments.job import Settings
 from pconflearn.experiments.planning import layout
 from pconflearn.experiments.planning.config import check_config
 from pconflearn.experiments.planning.designs import experiment_of
@@ -19,23 +17,18 @@ from pconflearn.experiments.planning.provenance import code_version
 from pconflearn.experiments.planning.report_jobs import ReportJobs
 from pconflearn.experiments.planning.trial_jobs import TrialJobs
 from pconflearn.experiments.running.progress import pending_jobs
+from pconflearn.experiments.running.workers import run_job, run_jobs
 from pconflearn.experiments.trials_table import gather_rows
 
-logger = logging.getLogger(__name__)
 
-
-def run_job(job: Job) -> None:
-    import_module(f"pconflearn.experiments.stages.{job.stage}").run(job)
-
-
-def run_trials(config: Settings, folder: Path) -> None:
+def run_trials(config: Settings, folder: Path, cores: int = 1) -> None:
     """Write the run's rows, its record and its figures of single trials to `folder`."""
     if config["name"] == layout.REFERENCE or (folder.exists() and any(folder.iterdir())):
         raise UserError(f"{folder} is taken: move it away, or give this run another name")
     commit = code_version()
     with tempfile.TemporaryDirectory() as scratch:
         working, kept = (ReportJobs(config, root, commit) for root in (scratch, str(folder)))
-        _make(config, scratch, working.working_files())
+        _make(config, scratch, working.working_files(), cores)
         run_job(replace(working.collect(), outputs=kept.collect().outputs))
         run_job(kept.record())
         if "theory" in config["experiments"]:
@@ -56,9 +49,5 @@ def rerun_row(config: Settings, name: str, task: str, method: str, trial: int) -
         return gather_rows(rows, [experiment]).iloc[0]
 
 
-def _make(config: Settings, root: str, files: Iterable[str]) -> None:
-    jobs = pending_jobs(config, root, files, current=(), commit=code_version())
-    for number, job in enumerate(jobs, start=1):
-        words = filter(None, [job.stage, job.experiment, job.task, job.method])
-        logger.info("Job %d of %d: %s", number, len(jobs), " ".join(words))
-        run_job(job)
+def _make(config: Settings, root: str, files: Iterable[str], cores: int = 1) -> None:
+    run_jobs(pending_jobs(config, root, files, current=(), commit=code_version()), cores)

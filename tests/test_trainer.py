@@ -1,5 +1,6 @@
 """The stacked trainer against one plain PyTorch network at a time."""
 
+import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -12,12 +13,15 @@ from benchmarks import plain_networks
 from pconflearn import risk
 from pconflearn.experiments.selection import rank_epoch
 from pconflearn.logits import to_logit
-from pconflearn.nn import architectures, losses, spectral, trainer
+from pconflearn.nn import adam, architectures, losses, pooled, spectral, trainer
 from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.cuda import adam as cuda_adam
+from pconflearn.nn.cuda import convolution as cuda_convolution
 from pconflearn.nn.devices import computing_on
 from pconflearn.nn.problems import Problem, Scaling, Schedule, Validation
 from pconflearn.nn.stack import Stack, initial_parameters
 from pconflearn.nn.stack_training import StackTraining, epoch_rng
+from tests.cuda_on_cpu import Emulator
 
 DECAYS = [1e-7, 1e-4, 1e-1]
 SHAPES = {"mlp": (28, 28, 1), "cnn": (32, 32, 3)}
@@ -27,11 +31,31 @@ WEIGHTS = {
     "supervised": risk.label_weights,
 }
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="no g++ to build the kernels")
 
 
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
-def device(request):
-    with computing_on(request.param) as chosen:
+@pytest.fixture(scope="module")
+def emulator(tmp_path_factory):
+    return Emulator(tmp_path_factory.mktemp("kernels"))
+
+
+@pytest.fixture(
+    params=[
+        "cpu",
+        pytest.param("cpu with our kernels", marks=needs_compiler),
+        pytest.param("cuda", marks=needs_gpu),
+        pytest.param("cuda without our kernels", marks=needs_gpu),
+    ]
+)
+def device(request, emulator, monkeypatch):
+    name, _, kernels = request.param.partition(" ")
+    if kernels:
+        for module in (adam, pooled):
+            monkeypatch.setattr(module, "has_kernels", lambda _: name == "cpu")
+        for module in (cuda_adam, cuda_convolution):
+            monkeypatch.setattr(module, "launch", emulator.launch)
+        monkeypatch.setattr(cuda_adam, "multiprocessors", lambda: 4)
+    with computing_on(name) as chosen:
         yield chosen
 
 
@@ -75,14 +99,14 @@ def plain_loss(module, method, inputs, targets):
 def train_plainly(network, method, problem, targets, schedule, decay):
     architecture, _, module = parts_of(network, method)
     load(module, initial_parameters(architecture, problem.seed))
-    adam = torch.optim.Adam(module.parameters(), weight_decay=decay)
+    optimiser = torch.optim.Adam(module.parameters(), weight_decay=decay)
     inputs, targets = plain_inputs(problem.inputs), torch.tensor(targets).float()
     for epoch in range(1, schedule.epochs + 1):
         order = epoch_rng(problem.seed, epoch).permutation(len(inputs))
         for rows in torch.tensor(order).split(schedule.batch_size):
-            adam.zero_grad()
+            optimiser.zero_grad()
             plain_loss(module, method, inputs[rows], targets[rows]).backward()
-            adam.step()
+            optimiser.step()
     return np.concatenate([p.detach().numpy().ravel() for p in module.parameters()])
 
 
@@ -133,7 +157,7 @@ def test_gradients_of_any_stack_shape_are_autograds(device, network, method, gro
     inputs = torch.stack([problem.scaling.apply(problem.inputs, device) for problem, _ in made])
     weights = torch.tensor(np.stack([problem.targets for problem, _ in made]), device=device)
     outputs, traces = stack.forward(inputs)
-    gradients = stack.backward(traces, loss(outputs, inputs, weights.float()) / 4)
+    gradients = list(stack.backward(traces, loss(outputs, inputs, weights.float()) / 4))[::-1]
 
     for index in range(groups * members):
         problem, targets = made[index // members]
@@ -155,7 +179,7 @@ def test_dropout_masks_act_on_the_hidden_dense_layers_as_in_autograd(device):
     inputs = problem.scaling.apply(problem.inputs, device)[None]
     outputs, traces = stack.forward(inputs, masks[None].to(device))
     weights = torch.tensor(problem.targets, device=device).float()[None]
-    gradients = stack.backward(traces, loss(outputs, inputs, weights) / 8)
+    gradients = list(stack.backward(traces, loss(outputs, inputs, weights) / 8))[::-1]
 
     load(module, start)
     activations = [layer for layer in module if isinstance(layer, torch.nn.ReLU)]

@@ -7,7 +7,6 @@ from torch import Tensor
 from pconflearn.nn import spectral
 from pconflearn.nn.architectures import Layer
 
-_POOL = [2, 2]
 # With fewer input channels, the transforms cost more than they save.
 _SPECTRAL_MIN_CHANNELS = 16
 
@@ -46,15 +45,3 @@ def backward(
         output_mask=[to_inputs, True, True],
     )
     return of_weight.reshape(weight.shape), of_bias.view(len(weight), -1), of_inputs
-
-
-def pool(inputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The largest of each 2x2 window, and where it was."""
-    return F.max_pool2d_with_indices(inputs, _POOL)
-
-
-def unpool(inputs: Tensor, places: Tensor, gradient: Tensor) -> Tensor:
-    of_inputs: Tensor = torch.ops.aten.max_pool2d_with_indices_backward.default(
-        gradient, inputs, _POOL, _POOL, [0, 0], [1, 1], False, places
-    )
-    return of_inputs

@@ -38,8 +38,7 @@ def judge_our_claims(
     chosen = {experiment.name: experiment for experiment in experiments}
     findings = {} if theory is None else TheoryFindings.by_setup(theory)
     claims = [
-        *_on_logits("logit_regression", rows, chosen.get("fashion_mnist")),
-        *_on_logits("logit_extrapolation", rows, chosen.get("fashion_mnist")),
+        *_on_logits(rows, chosen.get("fashion_mnist")),
         *_votes(rows, chosen.get("fashion_mnist_h")),
     ]
     for setup in SETUPS:
@@ -55,27 +54,28 @@ def _at_least(value: float, target: float, experiment: Experiment) -> Settings:
     return verdict_columns(finding, f"{value:.2f}", experiment)
 
 
-def _on_logits(
-    method: str, rows: pd.DataFrame, experiment: Experiment | None
-) -> Iterator[Settings]:
-    mean, lag = (
-        unjudged(OURS, f"{method}_{name}", "fashion_mnist", "nine pairs", f"{label(method)} {text}")
-        for name, text in (
-            ("mean", f"averages {_LOGIT_MEAN:.1f} or more"),
-            ("lag", f"is never over {_LOGIT_LAG:g} under Pconf"),
-        )
-    )
+def _on_logits(rows: pd.DataFrame, experiment: Experiment | None) -> Iterator[Settings]:
+    compared = {}
     if (
         experiment
-        and method in experiment.compared_methods
+        and experiment.compared_methods
         and has_posters_tasks(experiment)
         and len(experiment.tasks) == len(FASHION_MNIST.classes) - 1
     ):
-        cells = compare(rows, experiment).set_index(["method", "task"]).loc[method]
-        mean |= _at_least(cells.loc[ALL_TASKS, "mean"], _LOGIT_MEAN, experiment)
-        if (cells["baseline"] == "pconf").all() and (cells["pairs"] == cells["n"]).all():
-            lag |= _at_least(cells["difference"].min(skipna=False), -_LOGIT_LAG, experiment)
-    yield from (mean, lag)
+        compared = dict(list(compare(rows, experiment).set_index("task").groupby("method")))
+    for method in ("logit_regression", "logit_extrapolation"):
+        mean, lag = (
+            unjudged(OURS, f"{method}_{name}", "fashion_mnist", "nine pairs", statement)
+            for name, statement in (
+                ("mean", f"{label(method)} averages {_LOGIT_MEAN:.1f} or more"),
+                ("lag", f"{label(method)} is never over {_LOGIT_LAG:g} under Pconf"),
+            )
+        )
+        if experiment and (cells := compared.get(method)) is not None:
+            mean |= _at_least(cells.loc[ALL_TASKS, "mean"], _LOGIT_MEAN, experiment)
+            if (cells["baseline"] == "pconf").all() and (cells["pairs"] == cells["n"]).all():
+                lag |= _at_least(cells["difference"].min(skipna=False), -_LOGIT_LAG, experiment)
+        yield from (mean, lag)
 
 
 def _votes(rows: pd.DataFrame, experiment: Experiment | None) -> Iterator[Settings]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special  # not scipy.stats, whose import takes longer than a table
 
 from pconflearn.experiments.planning.experiment import NOT_COMPETING
 
@@ -25,18 +25,25 @@ def p_value(first: pd.Series, second: pd.Series, test: str) -> float:
     differences = first - second
     if differences.std() < _ROUNDING:
         return _without_spread(differences.mean())
-    return float(stats.ttest_rel(first, second).pvalue)
+    return _two_sided(differences.mean() / differences.sem(), len(differences) - 1)
 
 
 def welch_p_value(first: tuple[float, float, int], second: tuple[float, float, int]) -> float:
     """From each sample's mean, standard deviation and size."""
     if max(first[1], second[1]) < _ROUNDING:
         return _without_spread(first[0] - second[0])
-    return float(stats.ttest_ind_from_stats(*first, *second, equal_var=False).pvalue)
+    _, deviations, sizes = np.array([first, second]).T
+    variances = deviations**2 / sizes
+    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+    return _two_sided((first[0] - second[0]) / math.sqrt(variances.sum()), freedom)
+
+
+def _two_sided(t: float, freedom: float) -> float:
+    return float(2 * special.stdtr(freedom, -abs(t)))
 
 
 def _without_spread(difference: float) -> float:
-    """The t statistic is 0/0 or x/0 here, for which SciPy gives NaN or a p made of rounding."""
+    """The t statistic is 0/0 or x/0 here, which would give NaN or a p made of rounding."""
     return 1.0 if abs(difference) < _ROUNDING else 0.0
 
 
@@ -44,7 +51,7 @@ def interval(differences: pd.Series, alpha: float) -> tuple[float, float]:
     """The t interval of their mean, at the level 1 - alpha. NaN with under two."""
     if len(differences) < 2:
         return math.nan, math.nan
-    reach = stats.t.ppf(1 - alpha / 2, len(differences) - 1) * differences.sem(skipna=False)
+    reach = special.stdtrit(len(differences) - 1, 1 - alpha / 2) * differences.sem(skipna=False)
     return differences.mean() - reach, differences.mean() + reach
 
 

@@ -3,8 +3,6 @@
 import ctypes
 import subprocess
 
-from torch import Tensor
-
 HARNESS = """
 #include <algorithm>
 #include <cmath>
@@ -70,7 +68,7 @@ class Emulator:
             self.libraries[source, kernel] = ctypes.CDLL(str(library))
         values = [
             ctypes.c_void_p(value.data_ptr())
-            if isinstance(value, Tensor)
+            if hasattr(value, "data_ptr")
             else {int: ctypes.c_int, float: ctypes.c_float}[type(value)](value)
             for value in arguments
         ]

@@ -1,6 +1,5 @@
 """The stacked trainer against one plain PyTorch network at a time."""
 
-import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -13,15 +12,12 @@ from benchmarks import plain_networks
 from pconflearn import risk
 from pconflearn.experiments.selection import rank_epoch
 from pconflearn.logits import to_logit
-from pconflearn.nn import adam, architectures, losses, pooled, spectral, trainer
+from pconflearn.nn import architectures, losses, spectral, trainer
 from pconflearn.nn.checkpoints import Checkpoint
-from pconflearn.nn.cuda import adam as cuda_adam
-from pconflearn.nn.cuda import convolution as cuda_convolution
-from pconflearn.nn.devices import computing_on
 from pconflearn.nn.problems import Problem, Scaling, Schedule, Validation
 from pconflearn.nn.stack import Stack, initial_parameters
 from pconflearn.nn.stack_training import StackTraining, epoch_rng
-from tests.cuda_on_cpu import Emulator
+from tests.devices import EMULATED, ON_GPU, using
 
 DECAYS = [1e-7, 1e-4, 1e-1]
 SHAPES = {"mlp": (28, 28, 1), "cnn": (32, 32, 3)}
@@ -30,33 +26,16 @@ WEIGHTS = {
     "weighted": lambda r: risk.naive_weights(to_logit(r)),
     "supervised": risk.label_weights,
 }
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
-needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="no g++ to build the kernels")
 
 
-@pytest.fixture(scope="module")
-def emulator(tmp_path_factory):
-    return Emulator(tmp_path_factory.mktemp("kernels"))
-
-
-@pytest.fixture(
-    params=[
-        "cpu",
-        pytest.param("cpu with our kernels", marks=needs_compiler),
-        pytest.param("cuda", marks=needs_gpu),
-        pytest.param("cuda without our kernels", marks=needs_gpu),
-    ]
-)
+@pytest.fixture(params=["cpu", *ON_GPU])
 def device(request, emulator, monkeypatch):
-    name, _, kernels = request.param.partition(" ")
-    if kernels:
-        for module in (adam, pooled):
-            monkeypatch.setattr(module, "has_kernels", lambda _: name == "cpu")
-        for module in (cuda_adam, cuda_convolution):
-            monkeypatch.setattr(module, "launch", emulator.launch)
-        monkeypatch.setattr(cuda_adam, "multiprocessors", lambda: 4)
-    with computing_on(name) as chosen:
+    with using(request.param, emulator, monkeypatch) as chosen:
         yield chosen
+
+
+# Emulation is slow, so only the tests of what the kernels compute use it.
+also_emulated = pytest.mark.parametrize("device", ["cpu", EMULATED, *ON_GPU], indirect=True)
 
 
 def make_problem(network, method, seed, rows):
@@ -116,6 +95,7 @@ def flat(arrays):
 
 @pytest.mark.parametrize("method", [*WEIGHTS, "autoencoder"])
 @pytest.mark.parametrize(("network", "batch"), [("mlp", 100), ("cnn", 6)])
+@also_emulated
 def test_a_stacked_network_follows_the_weights_of_a_plain_one(device, network, batch, method):
     # Two full batches and a short one; on a GPU, enough steps to replay the captured graph.
     problem, targets = make_problem(network, method, seed=1, rows=batch * 5 // 2)
@@ -147,6 +127,7 @@ def test_a_spectral_convolution_and_its_gradients_are_the_direct_ones(size, kern
 @pytest.mark.parametrize("method", ["pconf", "autoencoder"])
 @pytest.mark.parametrize("network", ["mlp", "cnn"])
 @pytest.mark.parametrize(("groups", "members"), [(1, 1), (1, 2), (2, 1), (2, 2)])
+@also_emulated
 def test_gradients_of_any_stack_shape_are_autograds(device, network, method, groups, members):
     architecture, loss, module = parts_of(network, method)
     made = [make_problem(network, method, seed, rows=4) for seed in range(groups)]
@@ -194,6 +175,7 @@ def test_dropout_masks_act_on_the_hidden_dense_layers_as_in_autograd(device):
 
 
 @pytest.mark.parametrize("network", ["mlp", "cnn"])
+@also_emulated
 def test_a_diverging_network_leaves_its_neighbours_untouched(device, network):
     architecture, loss, _ = parts_of(network, "pconf")
     problems = [make_problem(network, "pconf", seed, rows=8)[0] for seed in range(2)]

@@ -130,7 +130,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS)
   const int warp = (blockIdx.x * THREADS + threadIdx.x) / WARP;
   const int channel = warp / TILES, first_filter = warp % TILES * TILE;
   if (channel >= S::CHANNELS) return;
-  const size_t network = blockIdx.z, planes = (network * S::FILTERS + first_filter) * S::POOLED_PLANE;
+  const size_t network = blockIdx.z;
+  const size_t planes = (network * S::FILTERS + first_filter) * S::POOLED_PLANE;
   inputs += (blockIdx.z / members * size_t(S::CHANNELS) + channel) * S::PLANE;
 
   float sums[TILE][S::TAPS + 1] = {};
@@ -144,7 +145,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS)
     for (int step = 0; step < STRIP; step++)
 #pragma unroll
       for (int filter = 0; filter < TILE; filter++) {
-        const size_t cell = planes + first * S::ROWS + row + filter * S::POOLED_PLANE + step * S::ROWS;
+        const size_t cell =
+            planes + first * S::ROWS + row + filter * S::POOLED_PLANE + step * S::ROWS;
         const float of_cell = of_pooled[cell];
         const int taken = places[cell];
         if (taken != NO_PLACE) sums[filter][S::TAPS] += of_cell;

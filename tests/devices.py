@@ -5,7 +5,7 @@ import shutil
 import pytest
 import torch
 
-from pconflearn.nn import adam, pooled
+from pconflearn.nn import adam, convolution, pooled
 from pconflearn.nn.cuda import adam as cuda_adam
 from pconflearn.nn.cuda import convolution as cuda_convolution
 from pconflearn.nn.devices import computing_on
@@ -26,4 +26,5 @@ def using(way, emulator, monkeypatch):
         for module in (cuda_adam, cuda_convolution):
             monkeypatch.setattr(module, "launch", emulator.launch)
         monkeypatch.setattr(cuda_adam, "multiprocessors", lambda: 4)
+        monkeypatch.setattr(convolution, "_is_by_patches", lambda layer, _: layer.kind == "deconv")
     return computing_on(name)

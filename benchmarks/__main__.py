@@ -22,6 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    parser.add_argument("--pairs", type=int, choices=range(1, 10), default=9, help="of images")
     parser.add_argument("--output", type=Path, default=Path("results/bench.json"))
     args = parser.parse_args()
     device = resolve_device(args.device)
@@ -40,7 +41,7 @@ def main() -> None:
         print(f"Timing {name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             if name in _TRAINING:
-                result = training.compare(name, device, Path(scratch))
+                result = training.compare(name, device, args.pairs, Path(scratch))
                 for key, value in result.items():
                     report.setdefault(key, {})[name] = value
             else:

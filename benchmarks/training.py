@@ -29,15 +29,17 @@ _SHORTENED: dict[str, Settings] = {
         "fashion_mnist": {"epochs": 20, "auxiliary": {"epochs": 2}},
         "cifar10": {"epochs": 1, "auxiliary": {"epochs": 1}, "weight_decays": [1e-4]},
     },
-    "cuda": {name: {"epochs": 10, "auxiliary": {"epochs": 1}} for name in _SHAPES},
+    "cuda": {name: {"epochs": 20, "auxiliary": {"epochs": 2}} for name in _SHAPES},
 }
 
 
-def compare(name: str, device: torch.device, scratch: Path) -> Settings:
+def compare(name: str, device: torch.device, pairs: int, scratch: Path) -> Settings:
     # Our jobs share work among their trials, so they run a job's worth and divide by its size.
     is_batched = name == "synthetic" or device.type == "cuda"
     trials = check_config()[name]["trials_per_job"] if is_batched else 1
     config = check_config(_SHORTENED[device.type], {"trials": trials, "device": device.type})
+    if name in _SHAPES:
+        config[name]["negatives"] = config[name]["negatives"][:pairs]
     experiment = experiment_of(name, config)
     jobs = list(TrialJobs(config, str(scratch), "").every_job(experiment))
     ours, plain = Side(), Side()
@@ -57,6 +59,7 @@ def compare(name: str, device: torch.device, scratch: Path) -> Settings:
         "settings": {"trials_in_a_job": trials, "epochs": experiment.section["epochs"]},
     }
     if name != "synthetic":
+        result["settings"]["pairs"] = len(experiment.tasks)
         result["settings"]["weight_decays"] = experiment.section["weight_decays"]
         result["peak_memory_mb"]["ours_on_gpu"] = ours.peak_gpu_megabytes
         result["share_of_matmul_peak"] = round(

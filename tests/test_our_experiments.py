@@ -211,6 +211,10 @@ def test_a_missed_target_is_reported_as_missed():
         ["not reproduced", "missed by 1.00"],
         ["reproduced", "met"],
     ]
+    assert verdicts("fashion_mnist_h", share, lambda task, method: 89.996)[0] == [
+        "not reproduced",
+        "missed by 0.004",
+    ]
     easy = verdicts("fashion_mnist_h", share | {"negatives": ["bag"]}, lambda task, method: 99.0)
     assert easy == [["not run at this scale", ""]] * 2
 

@@ -50,8 +50,10 @@ def _at_least(value: float, target: float, experiment: Experiment) -> Settings:
     if pd.isna(value):
         return verdict_columns(Finding("failed", holds=False), "failed", experiment)
     margin = round(value - target, 8)
-    finding = Finding("met" if margin >= 0 else f"missed by {-margin:.2f}", holds=margin >= 0)
-    return verdict_columns(finding, f"{value:.2f}", experiment)
+    # A narrow miss gets the digits that show it.
+    digits = next(n for n in range(2, 10) if margin >= 0 or round(value, n) < target)
+    outcome = "met" if margin >= 0 else f"missed by {-margin:.{digits}f}"
+    return verdict_columns(Finding(outcome, holds=margin >= 0), f"{value:.{digits}f}", experiment)
 
 
 def _on_logits(rows: pd.DataFrame, experiment: Experiment | None) -> Iterator[Settings]:

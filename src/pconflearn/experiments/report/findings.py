@@ -79,8 +79,8 @@ def _accuracies(experiment: Experiment, summary: pd.DataFrame, rows: pd.DataFram
     own = rows[(rows["experiment"] == experiment.name) & rows["method"].isin(["pconf", "weighted"])]
     if len(ties := own["ties"].dropna()):
         sentences.append(
-            f"For Pconf and Weighted, the lowest validation error was shared by several epochs in "
-            f"{(ties > 1).sum()} of {len(ties)} fits, so the tie-break chose those models."
+            "The tie-break chooses the model where several epochs share the lowest validation "
+            f"error: in {(ties > 1).sum()} of the {len(ties)} fits of Pconf and Weighted."
         )
     return sentences
 

@@ -33,12 +33,17 @@ def _is_for_onednn(left: Tensor, columns: int) -> bool:
     )
 
 
+def _packed(matrix: Tensor) -> Tensor:
+    """With no gaps between its lines, for which oneDNN has only a kernel 1,000 times slower."""
+    return matrix.T.contiguous().T if matrix.stride(0) == 1 else matrix.contiguous()
+
+
 def multiply(left: Tensor, right: Tensor) -> Tensor:
     """`torch.bmm`, or oneDNN for large float32 products where that is quicker."""
     if _is_for_onednn(left, right.shape[2]):
         linear = torch.ops.mkldnn._linear_pointwise.default
         pairs = zip(left, right, strict=True)
-        products: list[Tensor] = [linear(a, b.T, None, "none", [], "") for a, b in pairs]
+        products: list[Tensor] = [linear(a, _packed(b.T), None, "none", [], "") for a, b in pairs]
         return products[0][None] if len(products) == 1 else torch.stack(products)
     return torch.bmm(left, right)
 

@@ -15,7 +15,7 @@ from pconflearn.nn import architectures
 from pconflearn.nn.architectures import initial_parameters
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.problems import Problem, Schedule, Validation, epoch_rng, scaled
-from pconflearn.nn.stacked import dense, losses, spectral, trainer
+from pconflearn.nn.stacked import dense, losses, trainer
 from pconflearn.nn.stacked.stack import Stack
 from pconflearn.nn.stacked.stack_training import StackTraining
 from pconflearn.results.trials_table import read_trials
@@ -105,20 +105,6 @@ def test_a_stacked_network_follows_the_weights_of_a_plain_one(device, network, b
         apart = np.linalg.norm(flat(trained.kept["loss"].parameters) - plain)
         assert apart < 0.01 * np.linalg.norm(plain - start)
         assert trained.weight_decay == decay
-
-
-@pytest.mark.parametrize(("size", "kernel"), [(14, 5), (9, 4), (5, 5), (6, 1)])
-def test_a_spectral_convolution_and_its_gradients_are_the_direct_ones(size, kernel):
-    rng = np.random.default_rng(size)
-    shapes = [(3, 4, size, size), (2, 4, kernel, kernel)]
-    inputs, weight = (torch.tensor(rng.normal(size=s), requires_grad=True) for s in shapes)
-    direct = F.conv2d(inputs, weight)
-    slopes = torch.tensor(rng.normal(size=direct.shape))
-    expected = torch.autograd.grad(direct, [weight, inputs], slopes)
-    with torch.no_grad():
-        convolved, spectrum = spectral.forward(weight, inputs)
-        torch.testing.assert_close(convolved, direct)
-        torch.testing.assert_close(spectral.backward(weight, spectrum, slopes), expected)
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")

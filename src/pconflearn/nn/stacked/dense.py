@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 
 _SMALL_LAYER = 100_000
+# Only the CNN's hidden layers are so wide that skipping their ReLUs' zeros repays the compiling.
+_SPARSE_MIN_WIDTH = 400
 # Below this many multiply-adds, oneDNN's cost per call outweighs its speed.
 _ONEDNN_MIN_WORK = 5_000_000
 # On AMD processors the default multiply leaves AVX-512 unused, and oneDNN is twice as quick.
@@ -63,6 +65,11 @@ def backward(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The gradients of the weight, of the bias and, if asked for, of the inputs."""
     groups, _, rows = inputs.shape
+    if weight.is_cpu and to_inputs and min(weight.shape[1:]) >= _SPARSE_MIN_WIDTH:
+        from pconflearn.nn.stacked import sparse
+
+        of_inputs = sparse.multiply(gradient.mT, weight).mT
+        return sparse.multiply(gradient, inputs.mT), gradient.sum(2), of_inputs
     of_weight = multiply(gradient.reshape(groups, -1, rows), inputs.mT).view(weight.shape)
     if not to_inputs:
         return of_weight, gradient.sum(2), gradient

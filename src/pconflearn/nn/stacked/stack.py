@@ -26,7 +26,7 @@ class Trace(NamedTuple):
 
     inputs: Tensor
     outputs: Tensor
-    poolings: list[pooled.Pooling] | None
+    pooling: pooled.Pooling | None
     dropout: Tensor | None
 
 
@@ -66,7 +66,7 @@ class Stack:
 
         traces = []
         for layer, weight, bias in self._layers:
-            poolings = factors = None
+            pooling = factors = None
             if layer.kind == "dense":
                 if x.dim() == 4:
                     x = x.reshape(len(x), self.networks, -1).permute(1, 2, 0)
@@ -74,11 +74,11 @@ class Stack:
             elif layer.kind == "deconv":
                 y = _activate(layer, convolution.forward(layer, weight, bias, x))
             else:
-                y, poolings = pooled.forward(layer, weight, bias, x)
+                y, pooling = pooled.forward(layer, weight, bias, x)
             if dropout is not None and layer.is_hidden_dense:
                 factors, dropout = dropout[:, : layer.outputs], dropout[:, layer.outputs :]
                 y.mul_(factors)
-            traces.append(Trace(x, y, poolings, factors))
+            traces.append(Trace(x, y, pooling, factors))
             x = y
 
         if x.dim() == 4:
@@ -98,15 +98,15 @@ class Stack:
 
         gradients: list[Tensor] = []
         for depth in reversed(range(len(traces))):
-            (layer, weight, _), (x, y, poolings, factors) = self._layers[depth], traces[depth]
+            (layer, weight, _), (x, y, pooling, factors) = self._layers[depth], traces[depth]
             if gradient.dim() < y.dim():
                 gradient = gradient.permute(2, 0, 1).reshape(y.shape)
                 gradient = gradient.contiguous(memory_format=torch.channels_last)
             if factors is not None:
                 gradient = gradient * factors
             gradient = _before_activation(layer, y, gradient)
-            if poolings:
-                *own, gradient = pooled.backward(layer, weight, x, poolings, gradient, depth > 0)
+            if pooling:
+                *own, gradient = pooled.backward(layer, weight, x, pooling, gradient, depth > 0)
             elif layer.kind == "dense":
                 *own, gradient = dense.backward(weight, x, gradient, depth > 0)
             else:

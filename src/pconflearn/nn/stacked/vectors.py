@@ -1,0 +1,125 @@
+"""A Numba type for some dozens of numbers that stay in a processor's vector registers.
+
+Numba vectorises a single loop, but keeps its sums in memory, at a fraction of the speed. Nothing
+here checks bounds, and an array is read as if it were flat.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Numbers in a vector. A processor with narrower registers uses several for one.
+LANES = 16
+_CACHE_LINE = 64
+
+
+def padded(length: int) -> int:
+    """The least whole number of vectors, which are the quickest to load and store."""
+    return length + -length % LANES
+
+
+@numba.njit
+def workspace(length: int, like: Array) -> Array:
+    """Zeros that start on a cache line, so that no whole vector straddles two."""
+    spare = np.zeros(length + LANES, like.dtype)
+    skipped = -np.int64(spare.ctypes.data) % _CACHE_LINE // spare.itemsize
+    return spare[skipped : skipped + length]
+
+
+class Block(types.Type):
+    def __init__(self, dtype: types.Float, vectors: int) -> None:
+        self.dtype, self.vectors = dtype, vectors
+        super().__init__(f"Block({dtype}, {vectors})")
+
+
+@register_model(Block)
+class _BlockModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, block: Block) -> None:
+        vector = ir.VectorType(manager.lookup(block.dtype).get_value_type(), LANES)
+        super().__init__(manager, block, ir.ArrayType(vector, block.vectors))
+
+
+def access(length: int, runs: int = 1, pitch: int = 0) -> tuple[Any, Any]:
+    """`load(array, at)` and `store(array, at, block)`, for runs of numbers `pitch` apart."""
+    starts = [(run * pitch, at) for run in range(runs) for at in range(0, length, LANES)]
+
+    def pointers(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Iterator[Any]:
+        first = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+        for run, start in starts:
+            vector = ir.VectorType(context.get_value_type(kind.dtype), min(LANES, length - start))
+            pointer = builder.gep(first, [cgutils.intp_t(run + start)])
+            yield builder.bitcast(pointer, vector.as_pointer()), vector.count
+
+    @intrinsic
+    def load(typing: Any, array: Any, at: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+            loaded = [
+                builder.load(p, align=1) for p, _ in pointers(context, builder, array, *values)
+            ]
+            return cgutils.pack_array(builder, [_resized(builder, v, LANES) for v in loaded])
+
+        return Block(array.dtype, len(starts))(array, types.intp), emit
+
+    @intrinsic
+    def store(typing: Any, array: Any, at: Any, block: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
+            targets = pointers(context, builder, array, *values[:2])
+            vectors = cgutils.unpack_tuple(builder, values[2])
+            for (pointer, lanes), vector in zip(targets, vectors, strict=True):
+                builder.store(_resized(builder, vector, lanes), pointer, align=1)
+
+        return types.void(array, types.intp, Block(array.dtype, len(starts))), emit
+
+    return load, store
+
+
+def _resized(builder: Any, vector: Any, lanes: int) -> Any:
+    """Cut short, or filled up with zeros."""
+    picks = [min(lane, vector.type.count) for lane in range(lanes)]
+    mask = ir.Constant(ir.VectorType(cgutils.int32_t, lanes), picks)
+    return builder.shuffle_vector(vector, ir.Constant(vector.type, None), mask)
+
+
+def _lane_by_lane(operation: Callable[..., Any], *operands: Any) -> Any:
+    """An operand is a block, or a number that stands in every lane."""
+    block = next(operand for operand in operands if isinstance(operand, Block))
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+        def vectors(kind: Any, value: Any) -> Any:
+            if kind == block:
+                return cgutils.unpack_tuple(builder, value)
+            vector = ir.Constant(ir.VectorType(value.type, LANES), None)
+            for lane in range(LANES):
+                vector = builder.insert_element(vector, value, cgutils.int32_t(lane))
+            return [vector] * block.vectors
+
+        columns = zip(*map(vectors, signature.args, values), strict=True)
+        return cgutils.pack_array(builder, [operation(builder, *column) for column in columns])
+
+    return block(*(block if isinstance(o, Block) else block.dtype for o in operands)), emit
+
+
+@intrinsic
+def add_product(typing: Any, total: Any, left: Any, right: Any) -> Any:
+    def operation(builder: Any, total: Any, left: Any, right: Any) -> Any:
+        product = builder.fmul(left, right, flags=["contract"])
+        return builder.fadd(total, product, flags=["contract"])
+
+    return _lane_by_lane(operation, total, left, right)
+
+
+@intrinsic
+def if_greater(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def operation(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
+
+    return _lane_by_lane(operation, left, right, then, otherwise)

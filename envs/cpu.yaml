@@ -7,6 +7,7 @@ dependencies:
   - pytorch=2.14.1=cpu*
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
+  - numba=0.68.1
   - numpy=2.4.6
   - pandas=3.0.6
   - pillow=12.3.0

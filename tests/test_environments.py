@@ -28,6 +28,7 @@ ON_CONDA = {
     # These come with the package that they serve.
     "pydantic_core": "pydantic",
     "typing_extensions": "pydantic",
+    "llvmlite": "numba",
     "threadpoolctl": "scikit-learn",
     "joblib": "scikit-learn",
 }

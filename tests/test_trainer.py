@@ -15,7 +15,7 @@ from pconflearn.nn import architectures
 from pconflearn.nn.architectures import initial_parameters
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.problems import Problem, Schedule, Validation, epoch_rng, scaled
-from pconflearn.nn.stacked import dense, losses, trainer
+from pconflearn.nn.stacked import dense, losses, pooled, trainer
 from pconflearn.nn.stacked.stack import Stack
 from pconflearn.nn.stacked.stack_training import StackTraining
 from pconflearn.results.trials_table import read_trials
@@ -118,10 +118,35 @@ def test_a_dense_layer_is_the_same_by_onednn(networks, monkeypatch):
     torch.testing.assert_close(dense.backward(weight, inputs, slopes, True), expected)
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
+@pytest.mark.parametrize("network", ["mlp", "cnn"])
+def test_onednn_is_never_given_a_matrix_with_gaps(network, monkeypatch):
+    """Its only kernel for one made a step of three CNNs take 22 seconds."""
+    linear, given = torch.ops.mkldnn._linear_pointwise.default, []
+
+    def recorded(left, right, *rest):
+        given.append(right)
+        return linear(left, right, *rest)
+
+    monkeypatch.setattr(torch.ops.mkldnn._linear_pointwise, "default", recorded)
+    monkeypatch.setattr(dense, "_PREFERS_ONEDNN", True)
+    monkeypatch.setattr(dense, "_ONEDNN_MIN_WORK", 0)
+    monkeypatch.setattr(pooled, "is_compiled", lambda weight: False)
+    architecture, loss, _ = parts_of(network, "pconf")
+    problem, _ = make_problem(network, "pconf", seed=0, rows=4)
+    trainer.train(architecture, loss, [problem], Schedule(1, 4, 0.001, DECAYS), torch.device("cpu"))
+    assert given
+    assert all(matrix.is_contiguous() or matrix.T.is_contiguous() for matrix in given)
+
+
 @pytest.mark.parametrize("method", ["pconf", "autoencoder"])
 @pytest.mark.parametrize("network", ["mlp", "cnn"])
 @pytest.mark.parametrize(("groups", "members"), [(1, 1), (1, 2), (2, 1), (2, 2)])
-def test_gradients_of_any_stack_shape_are_autograds(device, network, method, groups, members):
+def test_gradients_of_any_stack_shape_are_autograds(
+    device, network, method, groups, members, monkeypatch
+):
+    # Only a GPU stacks several groups, so those take its way even here.
+    monkeypatch.setattr(pooled, "is_compiled", lambda weight: weight.is_cpu and groups == 1)
     architecture, loss, module = parts_of(network, method)
     made = [make_problem(network, method, seed, rows=4) for seed in range(groups)]
     starts = [initial_parameters(architecture, problem.seed) for problem, _ in made]

@@ -8,7 +8,7 @@ from scipy import stats
 from pconflearn.errors import UserError
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.report.section import section_of
-from pconflearn.report.statistics import difference, summarise
+from pconflearn.report.statistics import Estimate, Gap, difference, summarise
 from pconflearn.report.tables import Cell, accuracy_cell
 from pconflearn.results.trials_table import COLUMNS, experiment_rows
 
@@ -58,6 +58,23 @@ def test_p_values_and_intervals_are_scipys_and_do_not_depend_on_the_order_of_row
 )
 def test_the_edges(test, pconf, weighted, red):
     assert best(test, pconf=pconf, weighted=weighted) == red
+
+
+def test_a_gap_to_the_poster_has_banerjees_interval():
+    ours, theirs = Estimate.from_moments(84, 0.3, 3), Estimate.from_moments(83, 2, 20)
+    reach = np.sqrt(stats.t.ppf(0.995, 2) ** 2 * 0.09 / 3 + stats.t.ppf(0.995, 19) ** 2 * 4 / 20)
+    assert Gap.between(ours, theirs).interval(0.01) == pytest.approx((1 - reach, 1 + reach))
+
+
+def test_a_gap_from_three_trials_keeps_its_level_where_welchs_interval_does_not():
+    rng, alpha, draws = np.random.default_rng(0), 0.01, 4000
+    misses = np.zeros(2)
+    for _ in range(draws):
+        sides = rng.normal(0, 1, 3), rng.normal(0, 1, 20)
+        ours, theirs = (Estimate.from_moments(x.mean(), x.std(ddof=1), len(x)) for x in sides)
+        gaps = Gap.between(ours, theirs), ours - theirs
+        misses += [abs(gap.value) > gap.reach(alpha) for gap in gaps]
+    assert misses[0] / draws <= alpha < misses[1] / draws / 2
 
 
 def test_pairing_sees_a_steady_gap_that_welchs_test_does_not():

@@ -25,7 +25,7 @@ from pconflearn.report.poster import (
     poster_outcome,
 )
 from pconflearn.report.section import Results, Section
-from pconflearn.report.statistics import Estimate, difference, method_means
+from pconflearn.report.statistics import Estimate, Gap, difference, method_means
 from pconflearn.report.tables import sentences
 from pconflearn.wording import counted, listed
 
@@ -86,7 +86,8 @@ class Replication(Section):
         self, name: str, what: str, ours: Estimate, theirs: Estimate, methods: tuple[str, ...]
     ) -> Claim:
         statement, figure = f"{what} averages {self.versus(theirs.value)}", self.versus(ours.value)
-        claim = Claim(f"mean_{name}", ALL_TASKS, statement, ours - theirs, MATCH, figure, methods)
+        gap = Gap.between(ours, theirs)
+        claim = Claim(f"mean_{name}", ALL_TASKS, statement, gap, MATCH, figure, methods)
         return replace(claim, source=POSTER, poster=self.versus(theirs.value))
 
     def _lead(self, results: Results, tasks: list[str], rival: str = "weighted") -> Estimate:
@@ -109,7 +110,7 @@ class Replication(Section):
         verdicts = []
         for cell in both.itertuples():
             ours = Estimate.from_moments(cell.mean_ours, cell.sd_ours, cell.n)
-            gap = ours - Estimate.from_moments(cell.mean, cell.sd, protocol.TRIALS)
+            gap = Gap.between(ours, Estimate.from_moments(cell.mean, cell.sd, protocol.TRIALS))
             interval = gap.interval(self.options.alpha / len(both))
             verdicts.append(MATCH.verdict(*interval))
         return both.assign(differs=[verdict == NOT_REPRODUCED for verdict in verdicts])
@@ -145,7 +146,7 @@ class Replication(Section):
             return ""
         tasks = list(both.index.unique("task"))
         ours, theirs = self._lead(results, tasks), poster_lead(both, tasks)
-        gap = ours - theirs
+        gap = Gap.between(ours, theirs)
         if pd.isna(gap.error):
             return ""
         low, high = gap.interval(self.options.alpha)

@@ -46,10 +46,14 @@ class Estimate:
         return Estimate.combined([(1, self), (-1, independent)])
 
     def interval(self, alpha: float) -> tuple[float, float]:
+        reach = self.reach(alpha)
+        return self.value - reach, self.value + reach
+
+    def reach(self, alpha: float) -> float:
+        """Half of the interval's width."""
         from scipy.special import stdtrit  # late, as planning a run imports this module
 
-        reach = float(stdtrit(self.freedom, 1 - alpha / 2)) * self.error
-        return self.value - reach, self.value + reach
+        return float(stdtrit(self.freedom, 1 - alpha / 2)) * self.error
 
     @property
     def p_value(self) -> float:
@@ -59,6 +63,25 @@ class Estimate:
         if self.error < _ROUNDING:  # t is 0/0 or x/0, which gives NaN or a p made of rounding
             return 1.0 if abs(self.value) < _ROUNDING else 0.0
         return float(2 * stdtr(self.freedom, -abs(self.value / self.error)))
+
+
+@dataclass(frozen=True)
+class Gap(Estimate):
+    """Between our estimate and a published one, with Banerjee's interval.
+
+    That holds its level however few our trials are. Welch's does not: a few trials that happen to
+    agree borrow the other side's freedom, and can give an interval narrower than their own.
+    """
+
+    sides: tuple[Estimate, Estimate]
+
+    @classmethod
+    def between(cls, ours: Estimate, theirs: Estimate) -> "Gap":
+        welch = ours - theirs
+        return cls(welch.value, welch.error, welch.freedom, (ours, theirs))
+
+    def reach(self, alpha: float) -> float:
+        return math.hypot(*(side.reach(alpha) for side in self.sides))
 
 
 def difference(first: pd.Series, second: pd.Series, test: str) -> Estimate:

@@ -58,8 +58,8 @@ def rules(claims: pd.DataFrame, alpha: float) -> list[Block]:
             "none of its wins is. A win needs the interval above zero, and is refuted if the "
             "interval stays under the margin. So a reproduced win need not have the poster's "
             "size; the claims on the poster's means test that. They allow for the poster's own "
-            "sampling error, and where that alone exceeds the margin, they can be refuted but "
-            "never reproduced. Whether the poster has a win, a tie "
+            "sampling error, by Banerjee's interval, and where that error alone exceeds the "
+            "margin, they can be refuted but never reproduced. Whether the poster has a win, a tie "
             f"or a loss is read from its means and deviations by Welch's test at {POSTER_ALPHA:.0%}"
             ". Its cells count as independent, and our deviation stands in for an unreadable one.",
             "The margin.",

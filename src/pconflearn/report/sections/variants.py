@@ -13,7 +13,7 @@ from pconflearn.report.canvas import POSTER_GREY, Drawing, add_legend, colour, n
 from pconflearn.report.labels import label, number, with_interval
 from pconflearn.report.poster import distance, poster_cells, poster_lead
 from pconflearn.report.section import DISCUSSION, Figure, Results, Section
-from pconflearn.report.statistics import Estimate, difference, method_means
+from pconflearn.report.statistics import Estimate, Gap, difference, method_means
 from pconflearn.report.tables import Cell, Table, cells, constant_mark, sentences
 from pconflearn.wording import counted, listed
 
@@ -206,10 +206,7 @@ class VariantsSection(Section):
     def _against_poster(self, outcome: Outcome) -> str:
         if not self._poster_lead or pd.isna(outcome.lead.error):
             return ""
-        # With few trials, Welch's freedom can make the gap's interval narrower than the lead's own.
-        own = np.subtract(outcome.lead.interval(self._alpha), self._poster_lead.value)
-        gap = (outcome.lead - self._poster_lead).interval(self._alpha)
-        low, high = min(own[0], gap[0]), max(own[1], gap[1])
+        low, high = Gap.between(outcome.lead, self._poster_lead).interval(self._alpha)
         return "smaller" if high < 0 else "larger" if low > 0 else "compatible"
 
     def _lead_columns(self, outcome: Outcome, outcomes: list[Outcome]) -> list[str]:

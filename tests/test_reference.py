@@ -66,6 +66,16 @@ def test_one_row_is_made_again(run_directly, capsys, row):
     assert "has no row" in capsys.readouterr().err
 
 
+def test_a_row_that_comes_out_otherwise_under_newer_code_names_its_commit(run_directly, capsys):
+    results = run_directly(experiments=["noise"])
+    command = ["rerun", "noise", "A_0.1", "weighted", "1", "--from", str(results)]
+    rows = pd.read_csv(results / "trials.csv").assign(code="older", commit="abc123")
+    for shift in (0, 1):
+        rows.assign(accuracy=rows["accuracy"] - shift).to_csv(results / "trials.csv", index=False)
+        assert main(command) == 0
+        assert ("at commit abc123" in capsys.readouterr().out) == bool(shift)
+
+
 def test_version_1_of_a_runs_files_opens_whole(tmp_path):
     run = Run.read(FORMATS / "run_v1")
     stored = pd.read_csv(FORMATS / "run_v1/trials.csv")

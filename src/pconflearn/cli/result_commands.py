@@ -119,6 +119,11 @@ def rerun(args: argparse.Namespace) -> None:
             "The processor differs. Its rounding can lead training to another model, so the two "
             "accuracies need agree only as well as two trials do."
         )
+    elif recorded["code"] != now["code"] and recorded["accuracy"] != now["accuracy"]:
+        print(
+            "The training code has changed since, and other rounding can lead to another model. "
+            f"For the same one, run this at commit {recorded['commit']}."
+        )
     cell = run.rows["accuracy"][(run.rows[CELL] == key[:3]).all(axis=1)].dropna()
     if len(cell) > 1:
         place = "inside" if cell.min() <= now["accuracy"] <= cell.max() else "outside"

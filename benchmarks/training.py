@@ -149,7 +149,9 @@ def _time_images(fits: list[Fit], experiment: Images, race: _Race) -> None:
         classes.save({"train": {name: images}})
     positives = np.array(load_images(classes.file("train", experiment.resolved.positive)))
 
-    race.ours.warm_up(fit_images, *_arguments(replace(fits[0], method=AUXILIARY)))
+    # A lone network and a stack each compile loops, which a job of the protocol's length repays.
+    for fit in (replace(fits[0], method=AUXILIARY), fits[0]):
+        race.ours.warm_up(fit_images, *_arguments(fit))
     few = Work(work.network, (100, 100, 100), 1, 1, [0.0])
     race.warm_up_baselines(plain_training.fit_pair, few, positives[:300], positives[:300])
     race.warm_up_baselines(plain_training.fit_autoencoder, few, positives)

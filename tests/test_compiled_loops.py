@@ -5,7 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from pconflearn.nn.stacked import sparse, spectral
+from pconflearn.nn.stacked import sparse, spectral, vectors
 
 # Networks, groups of input channels, input channels, outputs, side and kernel.
 SHARED_INPUTS = (3, 1, 3, 18, 32, 5)
@@ -66,6 +66,20 @@ def test_a_diverged_network_stays_diverged_and_leaves_the_others_whole(shape):
     for before, after in zip(whole, by_network(weight), strict=True):
         assert after[1].isnan().all()
         assert torch.equal(after[::2], before[::2])
+
+
+@pytest.mark.parametrize("shape", [SHARED_INPUTS, OWN_INPUTS])
+def test_the_loops_for_few_registers_and_for_many_agree_to_the_bit(shape, monkeypatch):
+    def results():
+        outputs, places = spectral.forward(weight, bias, inputs)
+        return outputs, places, sparse.weight_gradient(weight, inputs, places, outputs)
+
+    weight, bias, inputs = layer(shape, torch.float32)
+    own = results()
+    monkeypatch.setattr(vectors, "_HAS_AVX512", not vectors._HAS_AVX512)
+    monkeypatch.setattr(spectral, "_compiled", spectral._compiled.__wrapped__)
+    monkeypatch.setattr(sparse, "_sum_patches", sparse._sum_patches.__wrapped__)
+    assert all(map(torch.equal, own, results()))
 
 
 def test_an_image_that_does_not_pool_evenly_is_refused():

@@ -15,7 +15,16 @@ from numba import uintp
 from torch import Tensor
 
 from pconflearn.nn.stacked.geometry import Geometry, channels_last
-from pconflearn.nn.stacked.vectors import LANES, Array, access, add_product, padded, workspace
+from pconflearn.nn.stacked.vectors import (
+    LANES,
+    Array,
+    access,
+    add_product,
+    at_once,
+    few,
+    padded,
+    workspace,
+)
 
 # The columns of a product that are summed at once.
 _COLUMNS = 5 * LANES
@@ -58,8 +67,9 @@ def _sum_patches(geometry: Geometry) -> Any:
     side, kernel, groups, channels, outputs = geometry
     run, windows = padded(kernel * channels), geometry.convolved_side**2 // 4
     copy_image = geometry.image_copier()
-    load_patch, _ = access(run, kernel, side * channels)
-    load_kernel, store_kernel = access(kernel * run)
+    lines = at_once(kernel, few(kernel, run // LANES))
+    load_patch, _ = access(run, lines, side * channels)
+    load_kernel, store_kernel = access(lines * run)
 
     @numba.njit
     def sum_patches(rows: int, images: Array, places: Array, gradient: Array, sums: Array) -> None:
@@ -75,12 +85,12 @@ def _sum_patches(geometry: Geometry) -> Any:
                         at = uintp(window * groups * outputs + output)
                         starts[uintp(count)], slopes[uintp(count)] = places[at], gradient[at]
                         count += gradient[at] != 0
-                    total = load_kernel(sums, output * kernel * run)
-                    for n in range(count):
-                        total = add_product(
-                            total, load_patch(image, starts[n] * channels), slopes[n]
-                        )
-                    store_kernel(sums, output * kernel * run, total)
+                    for y in range(0, kernel, lines):
+                        total = load_kernel(sums, (output * kernel + y) * run)
+                        for n in range(count):
+                            patch = load_patch(image, (starts[n] + y * side) * channels)
+                            total = add_product(total, patch, slopes[n])
+                        store_kernel(sums, (output * kernel + y) * run, total)
 
     return sum_patches
 

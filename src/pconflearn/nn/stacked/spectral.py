@@ -11,11 +11,22 @@ import numba
 import numpy as np
 import torch
 import torch.nn.functional as F
-from numba import uintp
 from torch import Tensor
 
 from pconflearn.nn.stacked.geometry import Geometry, channels_last
-from pconflearn.nn.stacked.vectors import Array, access, add_product, if_greater, padded, workspace
+from pconflearn.nn.stacked.vectors import (
+    LANES,
+    Array,
+    access,
+    add_product,
+    at_once,
+    broadcaster,
+    few,
+    if_greater,
+    padded,
+    workspace,
+    zeros_like,
+)
 
 
 class _Transforms(NamedTuple):
@@ -81,12 +92,13 @@ def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> tuple[Tensor, Tenso
 @cache
 def _compiled(geometry: Geometry, components: int, band: int) -> Any:
     side, kernel, groups, channels, outputs = geometry
-    across, pitch, run = geometry.convolved_side, side * channels, kernel * channels
-    width, length = padded(outputs), padded(pitch)
+    across, pitch, width = geometry.convolved_side, side * channels, padded(outputs)
     copy_image = geometry.image_copier()
-    load_line, store_line = access(length)
-    load, store = access(width)
-    _, store_outputs = access(outputs)
+    transform_lines = _line_transformer(pitch, band + kernel - 1)
+    multiply_line = _line_multiplier(geometry, components)
+    pool_window = _window_pooler(geometry, components)
+    load, store = access(outputs)
+    length, kernels_pitch = padded(pitch), kernel * channels * width
 
     @numba.njit
     def convolve(
@@ -98,45 +110,98 @@ def _compiled(geometry: Geometry, components: int, band: int) -> Any:
         results: Array,
         places: Array,
     ) -> None:
-        image = workspace(side * pitch + length, images)
-        line, zeros = workspace(length, images), workspace(length + width, images)
+        image, line = workspace(side * pitch + length, images), workspace(length, images)
         products = workspace(across * components * width, images)
+        pooled = workspace(2 * width, images)
         for group in range(groups):
             for row in range(len(results)):
                 copy_image(images, row, group, image)
                 for top in range(0, across, band):
                     for component in range(components):
-                        total = load_line(zeros, 0)
-                        for y in range(band + kernel - 1):
-                            share = to_spectrum[component, y]
-                            total = add_product(total, load_line(image, (top + y) * pitch), share)
-                        store_line(line, 0, total)
-                        first = (group * components + component) * run
-                        for x in range(0, across, 2):
-                            left = right = load(zeros, 0)
-                            for tap in range(run):
-                                weights = load(kernels, (first + tap) * width)
-                                at = x * channels + tap
-                                left = add_product(left, weights, line[uintp(at)])
-                                right = add_product(right, weights, line[uintp(at + channels)])
-                            store(products, (x * components + component) * width, left)
-                            store(products, ((x + 1) * components + component) * width, right)
+                        transform_lines(image, top, to_spectrum, component, line)
+                        first = (group * components + component) * kernels_pitch
+                        multiply_line(line, kernels, first, products, component)
                     for x in range(0, across, 2):
                         for y in range(0, band, 2):
-                            a = b = c = d = load(biases, group * width)
-                            for component in range(components):
-                                left = load(products, (x * components + component) * width)
-                                right = load(products, ((x + 1) * components + component) * width)
-                                a = add_product(a, left, to_result[component, y])
-                                b = add_product(b, right, to_result[component, y])
-                                c = add_product(c, left, to_result[component, y + 1])
-                                d = add_product(d, right, to_result[component, y + 1])
-                            best, place = _pool(a, b, c, d, (top + y) * side + x, side)
+                            pool_window(products, to_result, biases, group, top, y, x, pooled)
                             window = (row * across + top + y) * across // 4 + x // 2
-                            store_outputs(results, (window * groups + group) * outputs, best)
-                            store_outputs(places, (window * groups + group) * outputs, place)
+                            to = (window * groups + group) * outputs
+                            store(results, to, load(pooled, 0))
+                            store(places, to, load(pooled, width))
 
     return convolve
+
+
+def _line_transformer(pitch: int, lines: int) -> Any:
+    """One component of the image's lines from `top` down."""
+    part = at_once(padded(pitch), LANES * few(padded(pitch) // LANES))
+    load, store = access(part)
+
+    @numba.njit(inline="always")
+    def transform(image: Array, top: int, to_spectrum: Array, component: int, line: Array) -> None:
+        for at in range(0, pitch, part):
+            total = zeros_like(load(line, at))
+            for y in range(lines):
+                pixels = load(image, (top + y) * pitch + at)
+                total = add_product(total, pixels, to_spectrum[component, y])
+            store(line, at, total)
+
+    return transform
+
+
+def _line_multiplier(geometry: Geometry, components: int) -> Any:
+    """Convolves one component across the image, into the products [x, component, output]."""
+    across, channels, width = geometry.convolved_side, geometry.channels, padded(geometry.outputs)
+    taps = geometry.kernel * channels
+    part, columns = at_once(width, LANES), at_once(2, few(across))
+    load_weights, _ = access(part, columns)
+    load_pixels = broadcaster(part, columns, channels)
+    _, store = access(part, columns, components * width)
+
+    @numba.njit(inline="always")
+    def multiply(line: Array, kernels: Array, first: int, products: Array, component: int) -> None:
+        for output in range(0, width, part):
+            for x in range(0, across, columns):
+                total = zeros_like(load_pixels(line, 0))
+                for tap in range(taps):
+                    weights = load_weights(kernels, first + tap * width + output)
+                    total = add_product(total, weights, load_pixels(line, x * channels + tap))
+                store(products, (x * components + component) * width + output, total)
+
+    return multiply
+
+
+def _window_pooler(geometry: Geometry, components: int) -> Any:
+    """Sums the products into one window of a band, and gives its outputs, then their places."""
+    side, width = geometry.side, padded(geometry.outputs)
+    part = at_once(width, LANES)
+    load, store = access(part)
+
+    @numba.njit(inline="always")
+    def pool_window(
+        products: Array,
+        to_result: Array,
+        biases: Array,
+        group: int,
+        top: int,
+        y: int,
+        x: int,
+        pooled: Array,
+    ) -> None:
+        for output in range(0, width, part):
+            a = b = c = d = load(biases, group * width + output)
+            for component in range(components):
+                at = (x * components + component) * width + output
+                left, right = load(products, at), load(products, at + components * width)
+                a = add_product(a, left, to_result[component, y])
+                b = add_product(b, right, to_result[component, y])
+                c = add_product(c, left, to_result[component, y + 1])
+                d = add_product(d, right, to_result[component, y + 1])
+            best, place = _pool(a, b, c, d, (top + y) * side + x, side)
+            store(pooled, output, best)
+            store(pooled, width + output, place)
+
+    return pool_window
 
 
 @numba.njit(inline="always")

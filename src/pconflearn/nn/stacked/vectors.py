@@ -12,6 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
@@ -20,11 +21,28 @@ Array = NDArray[Any]
 # Numbers in a vector. A processor with narrower registers uses several for one.
 LANES = 16
 _CACHE_LINE = 64
+_HAS_AVX512 = "+avx512f" in get_host_cpu_features()
+# The vectors of sums that AVX2's registers hold beside their operands.
+_FEW_VECTORS = 6
 
 
 def padded(length: int) -> int:
     """The least whole number of vectors, which are the quickest to load and store."""
     return length + -length % LANES
+
+
+def at_once(with_avx512: int, otherwise: int) -> int:
+    """How much of its sums a loop takes at a time, so that they do not spill from the registers.
+
+    Each sum keeps its order, so the choice changes no result.
+    """
+    return with_avx512 if _HAS_AVX512 else otherwise
+
+
+def few(count: int, vectors_each: int = 1) -> int:
+    """The largest even share of `count` sums that fits in AVX2's registers."""
+    most = max(_FEW_VECTORS // vectors_each, 1)
+    return max(share for share in range(1, most + 1) if count % share == 0)
 
 
 @numba.njit
@@ -53,7 +71,7 @@ def access(length: int, runs: int = 1, pitch: int = 0) -> tuple[Any, Any]:
     starts = [(run * pitch, at) for run in range(runs) for at in range(0, length, LANES)]
 
     def pointers(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Iterator[Any]:
-        first = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+        first = _pointer(context, builder, kind, array, at)
         for run, start in starts:
             vector = ir.VectorType(context.get_value_type(kind.dtype), min(LANES, length - start))
             pointer = builder.gep(first, [cgutils.intp_t(run + start)])
@@ -82,6 +100,34 @@ def access(length: int, runs: int = 1, pitch: int = 0) -> tuple[Any, Any]:
     return load, store
 
 
+def broadcaster(length: int, runs: int, pitch: int) -> Any:
+    """`load(array, at)`, where each of some numbers `pitch` apart fills a run of `length`."""
+    vectors = padded(length) // LANES
+
+    @intrinsic
+    def load(typing: Any, array: Any, at: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+            first = _pointer(context, builder, array, *values)
+            pointers = (builder.gep(first, [cgutils.intp_t(run * pitch)]) for run in range(runs))
+            filled = [_in_every_lane(builder, builder.load(pointer)) for pointer in pointers]
+            return cgutils.pack_array(builder, [v for v in filled for _ in range(vectors)])
+
+        return Block(array.dtype, runs * vectors)(array, types.intp), emit
+
+    return load
+
+
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+
+
+def _in_every_lane(builder: Any, number: Any) -> Any:
+    vector = ir.Constant(ir.VectorType(number.type, LANES), None)
+    for lane in range(LANES):
+        vector = builder.insert_element(vector, number, cgutils.int32_t(lane))
+    return vector
+
+
 def _resized(builder: Any, vector: Any, lanes: int) -> Any:
     """Cut short, or filled up with zeros."""
     picks = [min(lane, vector.type.count) for lane in range(lanes)]
@@ -97,15 +143,17 @@ def _lane_by_lane(operation: Callable[..., Any], *operands: Any) -> Any:
         def vectors(kind: Any, value: Any) -> Any:
             if kind == block:
                 return cgutils.unpack_tuple(builder, value)
-            vector = ir.Constant(ir.VectorType(value.type, LANES), None)
-            for lane in range(LANES):
-                vector = builder.insert_element(vector, value, cgutils.int32_t(lane))
-            return [vector] * block.vectors
+            return [_in_every_lane(builder, value)] * block.vectors
 
         columns = zip(*map(vectors, signature.args, values), strict=True)
         return cgutils.pack_array(builder, [operation(builder, *column) for column in columns])
 
     return block(*(block if isinstance(o, Block) else block.dtype for o in operands)), emit
+
+
+@intrinsic
+def zeros_like(typing: Any, block: Any) -> Any:
+    return _lane_by_lane(lambda builder, vector: ir.Constant(vector.type, None), block)
 
 
 @intrinsic

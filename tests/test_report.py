@@ -133,6 +133,16 @@ def test_fewer_trials_get_verdicts_but_less_training_only_an_indication():
     assert "Supervised epochs 3 instead of 200" in protocol.scale_note(experiment)
 
 
+def test_an_interval_ends_where_a_gap_between_accuracies_must():
+    def accuracy(task, method):
+        return np.array([80, 90] if method == "pconf" else [80, 80])
+
+    claims = claims_of(*run_of("cifar10", accuracy, trials=2)).set_index(["claim", "task"])
+    lead = claims.loc["versus_weighted", "frog"]
+    assert 5 * stats.t.isf((1 - lead["level"]) / 2, 1) > 100
+    assert list(lead[["low", "estimate", "high", "verdict"]]) == [-100, 5, 100, "inconclusive"]
+
+
 def test_the_words_follow_the_rows():
     same, other = (
         page_of(*run_of("fashion_mnist", like_the_poster("fashion_mnist", **shifts)))

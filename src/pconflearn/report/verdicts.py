@@ -30,6 +30,8 @@ _STYLES = {
     INCONCLUSIVE: ("D", "#888888"),
 }
 _MOST_NAMED = 5
+# In points. Drawing a wider interval whole would crowd the estimates together.
+_WIDEST_DRAWN = 35
 
 
 def rules(claims: pd.DataFrame, alpha: float) -> list[Block]:
@@ -161,7 +163,9 @@ def tally(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Block]:
 
 def plate() -> Plate:
     return Plate(
-        [FIGURE], "Pconf's lead over Weighted: our interval and verdict, and the poster's."
+        [FIGURE],
+        "Pconf's lead over Weighted: our interval and verdict, and the poster's. A very wide "
+        "interval runs off its axis.",
     )
 
 
@@ -178,6 +182,9 @@ def plot_verdicts(sections: Sequence[Replication], claims: pd.DataFrame) -> Draw
         axes.plot(own["poster_estimate"], own.index, "kx", markersize=4, label="the poster")
         axes.axvspan(-MARGIN, MARGIN, color="#E8E8E8", zorder=0, label="a tie")
         name_rows(axes, ["mean" if t == ALL_TASKS else section.short_label(t) for t in own["task"]])
+        reach = max(_WIDEST_DRAWN, 1.1 * own["estimate"].abs().max())
+        left, right = axes.get_xlim()
+        axes.set_xlim(max(left, -reach), min(right, reach))
         axes.tick_params(labelsize=6.5)
         axes.set(title=section.title, xlabel="Points")
     add_legend(figure)

@@ -135,12 +135,13 @@ def test_fewer_trials_get_verdicts_but_less_training_only_an_indication():
 
 def test_an_interval_ends_where_a_gap_between_accuracies_must():
     def accuracy(task, method):
-        return np.array([80, 90] if method == "pconf" else [80, 80])
+        return np.array([80, 90] if method == "pconf" else [80, 81])
 
-    claims = claims_of(*run_of("cifar10", accuracy, trials=2)).set_index(["claim", "task"])
-    lead = claims.loc["versus_weighted", "frog"]
-    assert 5 * stats.t.isf((1 - lead["level"]) / 2, 1) > 100
-    assert list(lead[["low", "estimate", "high", "verdict"]]) == [-100, 5, 100, "inconclusive"]
+    run = run_of("cifar10", accuracy, trials=2)
+    lead = claims_of(*run).set_index(["claim", "task"]).loc["versus_weighted", "frog"]
+    assert 4.5 * stats.t.isf((1 - lead["level"]) / 2, 1) > 100
+    assert list(lead[["low", "estimate", "high", "verdict"]]) == [-100, 4.5, 100, "inconclusive"]
+    assert "With only 2 trials, CIFAR-10 decides no claim." in page_of(*run)
 
 
 def test_the_words_follow_the_rows():
@@ -155,6 +156,7 @@ def test_the_words_follow_the_rows():
         assert text in other
         assert text not in same
     assert "Auto-Encoder (I)" in same
+    assert "decides no claim" not in same
 
 
 @pytest.mark.parametrize("first", [np.nan, 90])

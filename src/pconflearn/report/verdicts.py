@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from pconflearn.experiments import protocol
 from pconflearn.report.blocks import Block, Paragraph, Plate
 from pconflearn.report.canvas import Drawing, add_legend, name_rows, panels
 from pconflearn.report.claims import (
@@ -115,11 +116,21 @@ def by_verdict(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Bl
                 f"{'The other ' if len(own) else 'All '}{single} are on single rows of the tables."
             )
         texts = [_in_words(s, own[own["experiment"] == s.experiment.name]) for s in sections]
-        paragraphs.append(Paragraph(sentences(*texts, rest) or "None.", lead))
+        why = [_too_few(s, posters) for s in sections if verdict == INCONCLUSIVE]
+        paragraphs.append(Paragraph(sentences(*texts, rest, *why) or "None.", lead))
     if ours := count_verdicts(claims[claims["source"] != POSTER]):
         why = "For these, our copy of the poster has no number or no limit."
         paragraphs.append(Paragraph(f"{ours} {why}", "Not the poster's."))
     return paragraphs
+
+
+def _too_few(section: Replication, claims: pd.DataFrame) -> str:
+    experiment = section.experiment
+    verdicts = set(claims["verdict"][claims["experiment"] == experiment.name])
+    is_short = experiment.trials < protocol.TRIALS and not protocol.trains_less(experiment, ())
+    if verdicts != {INCONCLUSIVE} or not is_short:
+        return ""
+    return f"With only {counted(experiment.trials, 'trial')}, {section.title} decides no claim."
 
 
 def _in_words(section: Replication, claims: pd.DataFrame) -> str:
@@ -182,7 +193,7 @@ def plot_verdicts(sections: Sequence[Replication], claims: pd.DataFrame) -> Draw
         axes.plot(own["poster_estimate"], own.index, "kx", markersize=4, label="the poster")
         axes.axvspan(-MARGIN, MARGIN, color="#E8E8E8", zorder=0, label="a tie")
         name_rows(axes, ["mean" if t == ALL_TASKS else section.short_label(t) for t in own["task"]])
-        reach = max(_WIDEST_DRAWN, 1.1 * own["estimate"].abs().max())
+        reach = max(_WIDEST_DRAWN, 1.1 * own[["estimate", "poster_estimate"]].abs().max(axis=None))
         left, right = axes.get_xlim()
         axes.set_xlim(max(left, -reach), min(right, reach))
         axes.tick_params(labelsize=6.5)

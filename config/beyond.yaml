@@ -7,12 +7,9 @@ experiments:
 fashion_mnist:
   methods: [logit_regression, logit_extrapolation, auxiliary]
 
-# With the reference's scaling and at its scale, so that its rows match.
+# At the reference's scale, so that its rows match.
 cifar10:
-  scaling: mixed
   methods: [logit_regression, logit_extrapolation, auxiliary]
-  max_trials: 5
-  epochs: 30
-  weight_decays: [1e-4]
+  max_trials: 2
   logit_regression: {epochs: 30}
   logit_extrapolation: {epochs: 30}

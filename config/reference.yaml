@@ -14,11 +14,9 @@ fashion_mnist:
     [pconf, weighted, autoencoder, supervised, logit_regression, logit_extrapolation, auxiliary]
 
 cifar10:
-  scaling: mixed
   methods:
     [pconf, weighted, autoencoder, supervised, logit_regression, logit_extrapolation, auxiliary]
-  max_trials: 5
-  epochs: 30
-  weight_decays: [1e-4]
+  max_trials: 2
+  supervised: {epochs: 30, weight_decays: [1e-4]}
   logit_regression: {epochs: 30}
   logit_extrapolation: {epochs: 30}

@@ -116,8 +116,8 @@ def by_verdict(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Bl
                 f"{'The other ' if len(own) else 'All '}{single} are on single rows of the tables."
             )
         texts = [_in_words(s, own[own["experiment"] == s.experiment.name]) for s in sections]
-        why = [_too_few(s, posters) for s in sections if verdict == INCONCLUSIVE]
-        paragraphs.append(Paragraph(sentences(*texts, rest, *why) or "None.", lead))
+        too_few = [_too_few(s, posters) for s in sections if verdict == INCONCLUSIVE]
+        paragraphs.append(Paragraph(sentences(*texts, rest, *too_few) or "None.", lead))
     if ours := count_verdicts(claims[claims["source"] != POSTER]):
         why = "For these, our copy of the poster has no number or no limit."
         paragraphs.append(Paragraph(f"{ours} {why}", "Not the poster's."))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from pconflearn.experiments import protocol
@@ -27,7 +26,6 @@ ALL_TASKS = "all tasks"
 
 # In points of accuracy. The poster sets it: its ties all differ by less, and its wins by no less.
 MARGIN = 1.0
-_WIDEST_GAP = 100.0
 COLUMNS = (
     *("claim", "experiment", "task", "statement", "poster", "ours", "verdict", "outcome"),
     *("p_value", "indication", "note", "source", "counts", "estimate", "low", "high", "level"),
@@ -44,8 +42,6 @@ class Range:
     # A win is shown by an interval beyond 0, but refuted by one that stays short of the margin.
     refuted_under: float = -math.inf
     refuted_over: float = math.inf
-    # The quantity cannot be further than this from 0, though a few trials' interval can.
-    bound: float = math.inf
 
     def verdict(self, low: float, high: float) -> str:
         if high < max(self.low, self.refuted_under) or low > min(self.high, self.refuted_over):
@@ -54,9 +50,9 @@ class Range:
 
 
 CONTESTS = {
-    "beats": Range(low=0, refuted_under=MARGIN, bound=_WIDEST_GAP),
-    "ties": Range(-MARGIN, MARGIN, bound=_WIDEST_GAP),
-    "loses": Range(high=0, refuted_over=-MARGIN, bound=_WIDEST_GAP),
+    "beats": Range(low=0, refuted_under=MARGIN),
+    "ties": Range(-MARGIN, MARGIN),
+    "loses": Range(high=0, refuted_over=-MARGIN),
 }
 # With a figure of the poster's.
 MATCH = CONTESTS["ties"]
@@ -99,7 +95,7 @@ def _counts(experiment: Experiment, claim: Claim) -> bool:
 
 
 def _row(experiment: Experiment, claim: Claim, alpha: float) -> dict[str, object]:
-    low, high = np.clip(claim.estimate.interval(alpha), -claim.claimed.bound, claim.claimed.bound)
+    low, high = claim.estimate.interval(alpha)
     verdict, indication = claim.claimed.verdict(low, high), ""
     # Fewer trials only widen an interval. With less training it is about something else.
     if protocol.trains_less(experiment, claim.methods):

@@ -11,7 +11,7 @@ from pconflearn.experiments.project import REFERENCE_ROWS
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.report.claims import ALL_TASKS
 from pconflearn.report.options import Options
-from pconflearn.report.statistics import Estimate, accuracies, holm, mean_by_trial, outcome
+from pconflearn.report.statistics import LEAD, Estimate, accuracies, holm, mean_by_trial, outcome
 from pconflearn.results.trials_table import experiment_rows, read_trials
 
 _COUNTS = {"wins": "beats", "ties": "ties", "losses": "loses"}
@@ -82,7 +82,7 @@ def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, ob
     ours, theirs = first.align(baseline, join="inner")
     differences = (ours - theirs).round(8)
     failed = int(first.isna().sum() + theirs.isna().sum())
-    lead = Estimate(math.nan, math.nan, 0) if failed else Estimate.of(differences)
+    lead = Estimate(math.nan, math.nan, 0) if failed else Estimate.of(differences, LEAD)
     low, high = lead.interval(alpha)
     return {
         "mean": first.mean(skipna=False),

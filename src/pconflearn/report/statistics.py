@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,11 @@ CONSTANT_PERCENT = 95
 # Accuracies closer than this differ only by rounding.
 _ROUNDING = 1e-9
 
+# The least and the most that a quantity can be. A few trials' t interval can reach further.
+Limits = tuple[float, float]
+ACCURACY: Limits = (0, 100)
+LEAD: Limits = (-100, 100)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -22,35 +27,43 @@ class Estimate:
     value: float
     error: float
     freedom: float
+    limits: Limits = field(default=(-math.inf, math.inf), kw_only=True)
 
     @classmethod
-    def of(cls, values: pd.Series) -> "Estimate":
-        return cls.from_moments(values.mean(skipna=False), values.std(skipna=False), len(values))
+    def of(cls, values: pd.Series, limits: Limits = ACCURACY) -> "Estimate":
+        mean, sd = values.mean(skipna=False), values.std(skipna=False)
+        return cls.from_moments(mean, sd, len(values), limits)
 
     @classmethod
-    def from_moments(cls, mean: float, sd: float, count: int) -> "Estimate":
-        return cls(float(mean), float(sd) / math.sqrt(max(count, 1)), count - 1)
+    def from_moments(
+        cls, mean: float, sd: float, count: int, limits: Limits = ACCURACY
+    ) -> "Estimate":
+        return cls(float(mean), float(sd) / math.sqrt(max(count, 1)), count - 1, limits=limits)
 
     @classmethod
     def combined(cls, terms: Iterable[tuple[float, "Estimate"]]) -> "Estimate":
         """A weighted sum of independent estimates, with Welch and Satterthwaite's freedom."""
+        terms = list(terms)
         weights, values, errors, freedoms = np.array(
             [(weight, term.value, term.error, term.freedom) for weight, term in terms]
         ).T
         variances = (weights * errors) ** 2
         total = variances.sum()
         freedom = total**2 / (variances**2 / freedoms).sum() if total > 0 else freedoms.min()
-        return cls(float(weights @ values), math.sqrt(total), float(freedom))
+        ends = [sorted(weight * end for end in term.limits) for weight, term in terms if weight]
+        limits = sum(low for low, _ in ends), sum(high for _, high in ends)
+        return cls(float(weights @ values), math.sqrt(total), float(freedom), limits=limits)
 
     def __sub__(self, independent: "Estimate") -> "Estimate":
         return Estimate.combined([(1, self), (-1, independent)])
 
     def interval(self, alpha: float) -> tuple[float, float]:
         reach = self.reach(alpha)
-        return self.value - reach, self.value + reach
+        low, high = np.clip([self.value - reach, self.value + reach], *self.limits)
+        return float(low), float(high)
 
     def reach(self, alpha: float) -> float:
-        """Half of the interval's width."""
+        """Half of the interval's width, before the limits cut it."""
         from scipy.special import stdtrit  # late, as planning a run imports this module
 
         return float(stdtrit(self.freedom, 1 - alpha / 2)) * self.error
@@ -78,18 +91,21 @@ class Gap(Estimate):
     @classmethod
     def between(cls, ours: Estimate, theirs: Estimate) -> "Gap":
         welch = ours - theirs
-        return cls(welch.value, welch.error, welch.freedom, (ours, theirs))
+        return cls(welch.value, welch.error, welch.freedom, (ours, theirs), limits=welch.limits)
 
     def reach(self, alpha: float) -> float:
         return math.hypot(*(side.reach(alpha) for side in self.sides))
 
 
-def difference(first: pd.Series, second: pd.Series, test: str) -> Estimate:
-    """Of accuracies that are indexed by trial."""
+def difference(
+    first: pd.Series, second: pd.Series, test: str, limits: Limits = ACCURACY
+) -> Estimate:
+    """Of two series that are indexed by trial, and each lie within the limits."""
     if test == "welch":
-        return Estimate.of(first) - Estimate.of(second)
+        return Estimate.of(first, limits) - Estimate.of(second, limits)
     first, second = first.align(second, join="inner")
-    return Estimate.of(first - second)
+    span = limits[1] - limits[0]
+    return Estimate.of(first - second, (-span, span))
 
 
 def holm(p_values: pd.Series) -> pd.Series:

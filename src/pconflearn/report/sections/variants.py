@@ -13,7 +13,7 @@ from pconflearn.report.canvas import POSTER_GREY, Drawing, add_legend, colour, n
 from pconflearn.report.labels import label, number, with_interval
 from pconflearn.report.poster import distance, poster_cells, poster_lead
 from pconflearn.report.section import DISCUSSION, Figure, Results, Section
-from pconflearn.report.statistics import Estimate, Gap, difference, method_means
+from pconflearn.report.statistics import LEAD, Estimate, Gap, difference, method_means
 from pconflearn.report.tables import Cell, Table, cells, constant_mark, sentences
 from pconflearn.wording import counted, listed
 
@@ -52,7 +52,7 @@ class Outcome:
 
     @property
     def lead(self) -> Estimate:
-        return Estimate.of(self.leads)
+        return Estimate.of(self.leads, LEAD)
 
 
 class VariantsSection(Section):
@@ -201,7 +201,7 @@ class VariantsSection(Section):
 
     def _change(self, outcome: Outcome, outcomes: list[Outcome]) -> Estimate | None:
         usual = next(filter(self._is_usual, outcomes), outcome)
-        return None if usual is outcome else difference(outcome.leads, usual.leads, "paired")
+        return None if usual is outcome else difference(outcome.leads, usual.leads, "paired", LEAD)
 
     def _against_poster(self, outcome: Outcome) -> str:
         if not self._poster_lead or pd.isna(outcome.lead.error):
@@ -271,7 +271,7 @@ class VariantsSection(Section):
         widths = [5, max(4, len(self._negatives))]
         figure, (whole, pairs) = panels(height, 2, sharey=True, width_ratios=widths)
         values = np.array([outcome.lead.value for outcome in outcomes])
-        reach = np.array([outcome.lead.interval(self._alpha)[1] for outcome in outcomes]) - values
+        reach = abs(np.transpose([o.lead.interval(self._alpha) for o in outcomes]) - values)
         style = {"fmt": "o", "color": colour("pconf"), "markersize": 3, "linewidth": 1}
         whole.errorbar(values, range(len(names)), xerr=reach, label="Ours", **style)
         whole.axvline(0, color="black", linewidth=0.5)

@@ -172,7 +172,7 @@ def test_requests_follow_from_the_settings_and_grow_on_a_retry():
         experiment = experiment_of("cifar10", config)
         return experiment.training_cost(experiment.task("cat"), "pconf", (0, 1, 2, 3, 4))
 
-    assert cost().minutes_to_request(1, 10**6) > 9 * cost(epochs=20).minutes_to_request(1, 10**6)
+    assert cost(epochs=2000).minutes_to_request(1, 10**6) > 9 * cost().minutes_to_request(1, 10**6)
     assert cost().megabytes > cost(split={"train": 100}).megabytes
     assert cost().minutes_to_request(2, 10**6) == 2 * cost().minutes_to_request(1, 10**6)
     assert cost().megabytes_to_request(2, False) == 2 * cost().megabytes_to_request(1, False)

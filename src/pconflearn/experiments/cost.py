@@ -1,7 +1,7 @@
 """Rough costs of jobs: for resource requests, and for saying what is to do.
 
 Each family works out its own from its settings. The seconds are those of one core of an AMD EPYC
-with AVX2; one with AVX-512 takes about half.
+with AVX2.
 """
 
 from collections.abc import Collection

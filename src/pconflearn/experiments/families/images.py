@@ -45,10 +45,10 @@ from pconflearn.scaling import SCALINGS
 ALL_PAIRS = "all_pairs"
 
 # To train one network on one image once, with its share of validation.
-_CNN_SECONDS_PER_IMAGE = 5e-4
+_CNN_SECONDS_PER_IMAGE = 2.7e-4
 _MLP_SECONDS_PER_IMAGE = 5e-6
 _MLP_SECONDS_PER_PIXEL = 8e-9
-_AUTOENCODER_FACTOR = {"mlp": 3.0, "cnn": 1.5}
+_AUTOENCODER_FACTOR = {"mlp": 3.0, "cnn": 1.7}
 _AUTOGRAD_FACTOR = 3
 
 Rule = Annotated[str, one_of(RULES)]

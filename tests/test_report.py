@@ -144,6 +144,18 @@ def test_an_interval_ends_where_a_gap_between_accuracies_must():
     assert "With only 2 trials, CIFAR-10 decides no claim." in page_of(*run)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_mean_that_ends_in_a_5_reads_the_same_in_the_table_and_in_its_claim(seed):
+    rng = np.random.default_rng(seed)
+    # Of 2,000 test images, as in the protocol.
+    run = run_of("cifar10", lambda *_: rng.integers(1400, 2000, 2) / 20, trials=2)
+    table = section_of(run[1]).table(results_of(*run))
+    shown = [[cell.text.split()[0] for cell in row[1:3]] for row in table.groups[0]]
+    shown.append([cell.text for cell in table.groups[1][0][1:3]])
+    claimed = claims_of(*run).query("claim == 'versus_weighted'")["ours"]
+    assert [" vs ".join(means) for means in shown] == list(claimed)
+
+
 def test_the_words_follow_the_rows():
     same, other = (
         page_of(*run_of("fashion_mnist", like_the_poster("fashion_mnist", **shifts)))

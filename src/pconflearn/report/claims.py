@@ -10,7 +10,7 @@ import pandas as pd
 
 from pconflearn.experiments import protocol
 from pconflearn.experiments.experiment import Experiment
-from pconflearn.report.labels import label
+from pconflearn.report.labels import label, signed
 from pconflearn.report.statistics import Estimate
 from pconflearn.wording import counted
 
@@ -101,10 +101,8 @@ def _row(experiment: Experiment, claim: Claim, alpha: float) -> dict[str, object
     if protocol.trains_less(experiment, claim.methods):
         indication = {REPRODUCED: "agrees", NOT_REPRODUCED: "disagrees"}.get(verdict, "")
         verdict = INCONCLUSIVE
-    outcome = f"{claim.estimate.value:+z.2f}"
-    if math.isnan(claim.estimate.value):
-        outcome = "failed"
-    elif claim.name.startswith("versus_"):
+    outcome = signed(claim.estimate.value, 2)
+    if claim.name.startswith("versus_") and not math.isnan(claim.estimate.value):
         shown = (name for name, way in CONTESTS.items() if way.verdict(low, high) == REPRODUCED)
         outcome = next(shown, "undecided")
     notes = [protocol.scale_note(experiment)]

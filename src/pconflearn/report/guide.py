@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pconflearn.experiments import protocol
+from pconflearn.report.labels import number
 from pconflearn.report.section import Section
 from pconflearn.report.statistics import highest
 from pconflearn.report.tables import Cell, Table, cells
@@ -35,6 +36,6 @@ def _row(section: Section, kind: str, means: pd.Series) -> list[Cell]:
     return cells(
         kind + " (reduced run)" * protocol.is_reduced(section.experiment),
         ", ".join(map(section.options.label, names)),
-        f"{best:.1f}",
-        "" if pd.isna(pconf) else f"{pconf:.1f}",
+        number(best),
+        "" if pd.isna(pconf) else number(pconf),
     )

@@ -46,7 +46,12 @@ def label(name: str) -> str:
 
 def number(value: float, decimals: int = 1, sign: str = "") -> str:
     """A mean is NaN where one of its trials failed."""
-    return "failed" if math.isnan(value) else f"{value:{sign}z.{decimals}f}"
+    # Means of accuracies often end in a 5, where the order of a sum would decide the last digit.
+    return "failed" if math.isnan(value) else f"{round(float(value), 6):{sign}z.{decimals}f}"
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    return number(value, decimals, "+")
 
 
 def plus_minus(mean: float, sd: float, decimals: int) -> str:
@@ -54,5 +59,5 @@ def plus_minus(mean: float, sd: float, decimals: int) -> str:
 
 
 def with_interval(value: float, low: float, high: float, decimals: int = 1) -> str:
-    middle, *ends = (number(x, decimals, "+") for x in (value, low, high))
+    middle, *ends = (signed(x, decimals) for x in (value, low, high))
     return middle if math.isnan(low) else f"{middle} [{ends[0]}, {ends[1]}]"

@@ -16,7 +16,7 @@ from pconflearn.report.claims import (
     Claim,
     contest,
 )
-from pconflearn.report.labels import label, number, with_interval
+from pconflearn.report.labels import label, number, signed, with_interval
 from pconflearn.report.poster import (
     distance,
     poster_cells,
@@ -99,7 +99,7 @@ class Replication(Section):
         if both.empty:
             return self.averages(results)
         ours, theirs = method_means(both, "mean_ours"), method_means(both)
-        each = listed([f"{label(m)} {number(ours[m])} ({theirs[m]:.1f})" for m in ours.index])
+        each = listed([f"{label(m)} {number(ours[m])} ({number(theirs[m])})" for m in ours.index])
         tasks = counted(both["task"].nunique(), self.task_noun)
         return f"Mean accuracy over {tasks}, with the poster's in brackets: {each}."
 
@@ -131,7 +131,7 @@ class Replication(Section):
             return f"None of the {len(cells)} cells is shown to be {rule}."
         columns = [
             f"{label(method)} on "
-            + listed([f"{self.short_label(c.task)} ({c.gap:+.1f})" for c in own.itertuples()])
+            + listed([f"{self.short_label(c.task)} ({signed(c.gap)})" for c in own.itertuples()])
             for method, own in differing.groupby("method", sort=False)
         ]
         return (
@@ -151,8 +151,8 @@ class Replication(Section):
             return ""
         low, high = gap.interval(self.options.alpha)
         text = (
-            f"Pconf's mean lead over Weighted is {number(ours.value, sign='+')} where the poster "
-            f"has {theirs.value:+.1f}, a gap of {with_interval(gap.value, low, high)} at "
+            f"Pconf's mean lead over Weighted is {signed(ours.value)} where the poster "
+            f"has {signed(theirs.value)}, a gap of {with_interval(gap.value, low, high)} at "
             f"an uncorrected {1 - self.options.alpha:.0%}"
         )
         if low <= 0 <= high:
@@ -162,4 +162,4 @@ class Replication(Section):
         if most.empty:
             return f"{text}."
         names = listed([self.short_label(task) for task in most.index])
-        return f"{text}, of which {most.sum() * gap.value:+.1f} comes from {names}."
+        return f"{text}, of which {signed(most.sum() * gap.value)} comes from {names}."

@@ -17,7 +17,7 @@ from pconflearn.report.claims import (
     VERDICTS,
     count_verdicts,
 )
-from pconflearn.report.labels import with_interval
+from pconflearn.report.labels import signed, with_interval
 from pconflearn.report.poster import POSTER_ALPHA
 from pconflearn.report.replication import Replication
 from pconflearn.report.section import Section
@@ -161,7 +161,7 @@ def tally(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Block]:
         if "versus_weighted" in means.index:
             claim = means.loc["versus_weighted"]
             interval = with_interval(claim["estimate"], claim["low"], claim["high"])
-            lead = f"{interval} ({claim['poster_estimate']:+.1f})"
+            lead = f"{interval} ({signed(claim['poster_estimate'])})"
         counts = " / ".join(str((own["verdict"] == name).sum()) for name in VERDICTS)
         rows.append(cells(section.title, str(section.experiment.trials), *columns, lead, counts))
     header = ["", "Trials", "Pconf", "Weighted", "Supervised", "Pconf's lead", "Verdicts"]

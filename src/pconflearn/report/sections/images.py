@@ -41,7 +41,7 @@ class Images(Replication):
             return table
         means = [cells("mean", *(number(mean, 2) for mean in method_means(summary)))]
         if len(poster := self.beside_poster(results).reset_index()) == len(summary):
-            means.append(cells("poster's mean", *(f"{x:.2f}" for x in method_means(poster))))
+            means.append(cells("poster's mean", *(number(x, 2) for x in method_means(poster))))
         table = replace(table, groups=[*table.groups, means])
         if (method := protocol.inferred_from(self.experiment)) in self.experiment.methods:
             key = (

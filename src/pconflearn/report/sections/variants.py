@@ -10,7 +10,7 @@ import pandas as pd
 from pconflearn.experiments import protocol
 from pconflearn.experiments.families.variants import FACTORS, Variants
 from pconflearn.report.canvas import POSTER_GREY, Drawing, add_legend, colour, name_rows, panels
-from pconflearn.report.labels import label, number, with_interval
+from pconflearn.report.labels import label, number, signed, with_interval
 from pconflearn.report.poster import distance, poster_cells, poster_lead
 from pconflearn.report.section import DISCUSSION, Figure, Results, Section
 from pconflearn.report.statistics import LEAD, Estimate, Gap, difference, method_means
@@ -131,15 +131,15 @@ class VariantsSection(Section):
         text = (
             f"On {counted(len(self._negatives), 'pair')} of {self._dataset}, over "
             f"{counted(self.experiment.trials, 'trial')}{less}, changing one assumption of ours "
-            f"moves the lead between {low.lead.value:+.1f} ({low.name}) and "
-            f"{high.lead.value:+.1f} ({high.name})"
+            f"moves the lead between {signed(low.lead.value)} ({low.name}) and "
+            f"{signed(high.lead.value)} ({high.name})"
         )
         if not self._poster_lead:
             return [f"{text}."]
         kept = [outcome for outcome in outcomes if self._against_poster(outcome) == "compatible"]
         left = f", and leaves {_named(kept)}" if 0 < len(kept) < len(outcomes) else ""
         return [
-            f"{text}. The poster has {self._poster_lead.value:+.1f} there, which rules out "
+            f"{text}. The poster has {signed(self._poster_lead.value)} there, which rules out "
             f"{len(outcomes) - len(kept) or 'none'} of the {len(outcomes)} variants{left}."
         ]
 
@@ -222,7 +222,7 @@ class VariantsSection(Section):
             if change := self._change(outcome, outcomes):
                 low, high = change.interval(self._alpha)
                 if low > 0 or high < 0:
-                    moved.append(f"{outcome.name} ({change.value:+.1f})")
+                    moved.append(f"{outcome.name} ({signed(change.value)})")
         return (
             f"Under the variant marked *, Pconf's lead on these pairs is "
             f"{with_interval(usual.lead.value, *usual.lead.interval(self._alpha))}. "
@@ -238,7 +238,7 @@ class VariantsSection(Section):
         if not self._poster_lead or not all(verdicts):
             return ""
         kept = [o for o, verdict in zip(outcomes, verdicts, strict=True) if verdict == "compatible"]
-        text = f"The poster's lead there is {self._poster_lead.value:+.1f}."
+        text = f"The poster's lead there is {signed(self._poster_lead.value)}."
         if len(kept) == len(outcomes):
             return f"{text} These trials rule out none of the variants as the way to that lead."
         if not kept:

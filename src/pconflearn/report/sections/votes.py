@@ -5,7 +5,7 @@ import pandas as pd
 
 from pconflearn.experiments.families import votes
 from pconflearn.report.canvas import Drawing, name_rows, panels
-from pconflearn.report.labels import label, number
+from pconflearn.report.labels import label, number, signed
 from pconflearn.report.section import Figure, Results, Section
 from pconflearn.report.statistics import highest, method_means
 from pconflearn.report.tables import Cell, Table, constant_mark, sentences
@@ -58,7 +58,7 @@ class Votes(Section):
         means = method_means(results.summary)
         added = ""
         if {"density_trend", "density"} <= set(means.index):
-            gain = number(means["density_trend"] - means["density"], sign="+")
+            gain = signed(means["density_trend"] - means["density"])
             added = f"The confidences add {gain} points to Density."
         return sentences(self.means_sentence(means), added, self.note)
 

@@ -10,6 +10,6 @@ fashion_mnist:
 # At the reference's scale, so that its rows match.
 cifar10:
   methods: [logit_regression, logit_extrapolation, auxiliary]
-  max_trials: 2
+  max_trials: 3
   logit_regression: {epochs: 30}
   logit_extrapolation: {epochs: 30}

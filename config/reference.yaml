@@ -5,7 +5,7 @@ experiments:
   [synthetic, noise, fashion_mnist, cifar10, fashion_mnist_h, cifar10h, sweeps, tie_break, theory,
    real_tables, votes_population, any_model, sensitivity, fashion_mnist_scaling, cifar10_scaling]
 
-sensitivity: {max_trials: 4, epochs: 50}
+sensitivity: {epochs: 50}
 fashion_mnist_scaling: {max_trials: 1}
 cifar10_scaling: {max_trials: 1, epochs: 60}
 

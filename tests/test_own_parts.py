@@ -184,3 +184,9 @@ def test_each_combination_has_its_row_and_the_yardstick_one_training(run_directl
     assert [len(group) for group in report.table(results).groups] == [1 + 12, 1 + 1]
     varied = run.rows.query("method == 'pconf_autograd'")["accuracy"]
     assert f"trainer {varied.min():.1f} (" in report.findings(results)[1]
+
+    run.rows.loc[varied.idxmax(), "accuracy"] = float("nan")
+    said = report.findings(Results(report.summarise(run.rows), run.rows))[1]
+    assert f"trainer {varied.min():.1f} (" in said
+    assert f" to {varied.drop(varied.idxmax()).max():.1f} (" in said
+    assert "leaving out 1 combination with a failed fit; Weighted" in said

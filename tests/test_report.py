@@ -156,6 +156,12 @@ def test_a_mean_that_ends_in_a_5_reads_the_same_in_the_table_and_in_its_claim(se
     assert [" vs ".join(means) for means in shown] == list(claimed)
 
 
+def test_a_comparison_says_how_long_our_methods_trained():
+    section = {"methods": ["pconf", "logit_regression"], "logit_regression": {"epochs": 30}}
+    run = run_of("cifar10", lambda *_: 80 + WOBBLE, cifar10=section)
+    assert "Logit regression: epochs 30, weight decays 0.0001." in page_of(*run)
+
+
 def test_the_words_follow_the_rows():
     same, other = (
         page_of(*run_of("fashion_mnist", like_the_poster("fashion_mnist", **shifts)))

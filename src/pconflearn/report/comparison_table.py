@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import pandas as pd
 
+from pconflearn.experiments import protocol
 from pconflearn.methods.registry import AUXILIARY
 from pconflearn.report.claims import ALL_TASKS
 from pconflearn.report.comparison import with_baseline
 from pconflearn.report.labels import label, number, plus_minus, with_interval
 from pconflearn.report.section import Section
 from pconflearn.report.tables import Cell, Table, cells, sentences
-from pconflearn.wording import counted
+from pconflearn.wording import counted, listed
 
 
 def all_methods(section: Section, rows: pd.DataFrame) -> pd.DataFrame:
@@ -84,4 +85,15 @@ def _caption(section: Section, comparison: pd.DataFrame, baseline: str) -> str:
             f"The reference has as few as {comparison['pairs'].min()} of these trials with the "
             f"same settings: to pair them all, add {section.options.baseline} to methods."
         )
-    return sentences(*texts, section.note)
+    return sentences(*texts, *_own_schedules(section), section.note)
+
+
+def _own_schedules(section: Section) -> list[str]:
+    """A method of ours may train for less than the baseline, which the protocol's note omits."""
+    settings = section.experiment.resolved.layer()
+    methods: dict[str, list[str]] = {}
+    for name in section.experiment.compared_methods:
+        is_ours = name != AUXILIARY and name not in section.experiment.config.own_methods
+        if is_ours and "epochs" in (own := settings.get(name) or {}):
+            methods.setdefault(protocol.show(own), []).append(section.options.label(name))
+    return [f"{listed(names)}: {schedule}." for schedule, names in methods.items()]

@@ -8,7 +8,7 @@ from pconflearn.experiments.families import any_model
 from pconflearn.report.labels import label, number
 from pconflearn.report.section import Results, Section
 from pconflearn.report.tables import Table, accuracy_cell, cells, sentences
-from pconflearn.wording import counted, listed
+from pconflearn.wording import counted
 
 _NAMES = {"squared_hinge": "squared hinge", "adam": "Adam", "sgd": "SGD"}
 _HEADER = ("Loss", "Optimiser", "Model")
@@ -44,18 +44,14 @@ class AnyModel(Section):
     def findings(self, results: Results) -> list[str]:
         placed = self._placed(results.summary)
         means = placed.groupby(["method", *_HEADER], sort=False)["mean"].mean(skipna=False)
-        said = []
-        for method, own in means.groupby("method", sort=False):
-            ranked = own.sort_values(na_position="first", kind="stable")
-            each = [
-                f"{number(mean)} ({', '.join(start[1:])})" if len(own) > 1 else number(mean)
-                for start, mean in ranked.iloc[sorted({0, len(own) - 1})].items()
-            ]
-            said.append(f"{self.options.label(method)} {' to '.join(each)}")
+        said = [
+            f"{self.options.label(method)} {_span(own)}"
+            for method, own in means.groupby("method", sort=False)
+        ]
         return [
             "The conv model has two strided convolutions, with batch norm and dropout. SGD has "
             "the step 0.01 and the momentum 0.9. Nothing was tuned.",
-            f"Mean accuracy over the pairs: {listed(said)}.",
+            f"Mean accuracy over the pairs: {'; '.join(said)}.",
         ]
 
     def _placed(self, summary: pd.DataFrame) -> pd.DataFrame:
@@ -64,6 +60,17 @@ class AnyModel(Section):
         is_fixed = ~placed["method"].map(self.experiment.varies)
         placed.loc[is_fixed, list(_HEADER)] = ["", "", ""]
         return placed.drop_duplicates(["method", "Negative", *_HEADER])
+
+
+def _span(means: pd.Series) -> str:
+    """Of one method's combinations: the lowest and the highest, and how many have no mean."""
+    ranked = means.dropna().sort_values(kind="stable")
+    if len(means) == 1 or ranked.empty:
+        return number(means.iloc[0])
+    ends = ranked.iloc[sorted({0, len(ranked) - 1})]
+    text = " to ".join(f"{number(mean)} ({', '.join(key[1:])})" for key, mean in ends.items())
+    failed = len(means) - len(ranked)
+    return text + f", leaving out {counted(failed, 'combination')} with a failed fit" * bool(failed)
 
 
 SECTION = AnyModel

@@ -56,12 +56,106 @@ def test_features_are_the_models_own_for_colour_and_for_grey(tiny, transformers)
         np.testing.assert_allclose(backbone.extract(images, 255, 28)[:, 0, 0], expected, atol=1e-4)
 
 
-def test_a_timm_folder_gives_timms_features(transformers, tmp_path):
+LAYERS = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+VIT = LAYERS | {"intermediate_size": 16, "image_size": 28, "patch_size": 7}
+TOWERS = {"vision_config": VIT, "text_config": LAYERS | {"intermediate_size": 16}}
+STAGES = {"hidden_sizes": [8, 8], "depths": [1, 1]}
+SWIN = {"image_size": 28, "patch_size": 2, "embed_dim": 8, "depths": [1, 1], "num_heads": [1, 1]}
+
+
+@pytest.fixture
+def saved(transformers, tmp_path):
+    """Makes a model of the named class, and saves it in `tmp_path`."""
+
+    def save(name, settings):
+        torch.manual_seed(0)
+        kind = getattr(transformers, name)
+        model = kind(kind.config_class(**settings)).eval()
+        model.save_pretrained(tmp_path)
+        transformers.ViTImageProcessor(image_mean=MEAN, image_std=SD).save_pretrained(tmp_path)
+        return model
+
+    return save
+
+
+def assert_features(folder, expected):
+    found = Backbone(str(folder)).extract(IMAGES, 255, 28)[:, 0, 0]
+    np.testing.assert_allclose(found, expected.detach().flatten(1), rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "head"),
+    [
+        ("ViTForImageClassification", VIT, "classifier"),
+        ("DeiTForImageClassificationWithTeacher", VIT, "cls_classifier"),
+        ("IJepaForImageClassification", VIT, "classifier"),
+        ("SwinForImageClassification", SWIN, "classifier"),
+        ("ConvNextForImageClassification", STAGES | {"num_stages": 2}, "classifier"),
+        ("ResNetForImageClassification", STAGES, "classifier"),
+        (
+            "SegformerForImageClassification",
+            STAGES | {"num_encoder_blocks": 2, "sr_ratios": [1, 1]},
+            "classifier",
+        ),
+        ("CLIPVisionModelWithProjection", VIT, "visual_projection"),
+    ],
+)
+def test_features_are_what_the_checkpoints_own_head_reads(saved, tmp_path, name, settings, head):
+    model, read = saved(name, settings), []
+    getattr(model, head).register_forward_pre_hook(lambda _, inputs: read.extend(inputs))
+    model(scaled(IMAGES))
+    assert_features(tmp_path, *read)
+
+
+@pytest.mark.parametrize("name", ["CLIPModel", "CLIPForImageClassification", "SiglipModel"])
+def test_a_model_of_images_and_text_gives_its_vision_halfs_features(saved, tmp_path, name):
+    assert_features(tmp_path, saved(name, TOWERS).vision_model(scaled(IMAGES)).pooler_output)
+
+
+def test_a_vit_keeps_a_pooler_that_was_saved_and_takes_another_size(saved, tmp_path):
+    model = saved("ViTModel", VIT | {"image_size": 56})
+    assert_features(tmp_path, model(scaled(IMAGES), interpolate_pos_encoding=True).pooler_output)
+
+
+def test_a_masked_autoencoder_sees_the_whole_image(saved, transformers, tmp_path):
+    weights = saved("ViTMAEModel", VIT).state_dict()
+    plain = transformers.ViTModel(transformers.ViTConfig(**VIT), add_pooling_layer=False)
+    plain.load_state_dict(weights)
+    assert_features(tmp_path, plain.eval()(scaled(IMAGES)).last_hidden_state[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "lost"),
+    [
+        ("ViTForImageClassification", VIT, "vit.layernorm.weight"),
+        ("CLIPModel", TOWERS, "vision_model.post_layernorm.weight"),
+        ("SiglipModel", TOWERS, "vision_model.head.probe"),
+    ],
+)
+def test_no_feature_comes_from_a_weight_that_was_not_saved(saved, tmp_path, name, settings, lost):
+    model = saved(name, settings)
+    kept = {key: value for key, value in model.state_dict().items() if key != lost}
+    model.save_pretrained(tmp_path, state_dict=kept)
+    with pytest.raises(UserError, match=f"no weights for {lost.partition('.')[2]}"):
+        Backbone(str(tmp_path))
+
+
+def test_a_detector_that_ends_in_a_decoder_is_refused(saved, transformers, tmp_path):
+    stages = transformers.ResNetConfig(**STAGES, out_features=["stage2"])
+    small = {"d_model": 16, "encoder_layers": 1, "decoder_layers": 1}
+    saved("DetrModel", small | {"backbone_config": stages})
+    with pytest.raises(UserError, match="ends in a decoder"):
+        Backbone(str(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["test_resnet", "test_vit"])
+def test_a_timm_folder_gives_timms_features(transformers, tmp_path, name):
     timm = pytest.importorskip("timm")
-    model = timm.create_model("test_resnet", pretrained_cfg_overlay={"mean": MEAN, "std": SD})
+    model = timm.create_model(name, pretrained_cfg_overlay={"mean": MEAN, "std": SD})
     timm.models._hub.save_for_hf(model.eval(), tmp_path, safe_serialization=True)
-    expected = model.forward_head(model.forward_features(scaled(IMAGES)), pre_logits=True)
-    found = Backbone(str(tmp_path)).extract(IMAGES, 255, 28)[:, 0, 0]
+    images = np.pad(IMAGES, [(0, 0), (2, 2), (2, 2), (0, 0)])  # to a whole number of patches
+    expected = model.forward_head(model.forward_features(scaled(images)), pre_logits=True)
+    found = Backbone(str(tmp_path)).extract(images, 255, 32)[:, 0, 0]
     np.testing.assert_allclose(found, expected.detach(), rtol=1e-3, atol=1e-4)
 
 

@@ -1,6 +1,8 @@
 """A frozen pretrained network, which turns each image into a row of features."""
 
 import hashlib
+import inspect
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from pconflearn.errors import UserError
 from pconflearn.nn.devices import computing_on
 
 _BATCH = 32
+# Never read: a batch norm's counter, and what stands for a hidden patch in pretraining.
+_UNUSED = ("num_batches_tracked", "mask_token")
 
 
 class Backbone:
@@ -37,14 +41,36 @@ class Backbone:
                 batch = interpolate(batch, (size, size), mode="bicubic", antialias=True)
                 batch = (batch.clamp(0, 1) - self._mean) / self._sd
                 try:
-                    pooled = model(pixel_values=batch.to(place)).pooler_output
-                    rows.append(pooled.flatten(1).cpu())
-                except (ValueError, RuntimeError, AssertionError, AttributeError) as error:
+                    rows.append(_features(model, batch.to(place)).cpu())
+                except (
+                    ValueError,
+                    TypeError,
+                    RuntimeError,
+                    AssertionError,
+                    AttributeError,
+                ) as error:
                     raise UserError(
                         f"{self._name} gave no features for images of {size} pixels ({error}): "
                         "change backbone.size, or name another model"
                     ) from error
         return torch.cat(rows).numpy()[:, None, None]
+
+
+def _features(model: Any, batch: torch.Tensor) -> torch.Tensor:
+    """The pooled output; or, where there is none, what the model's classifier would read."""
+    options = {}
+    is_resized = batch.shape[-1] != getattr(model.config, "image_size", None)
+    if is_resized and "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
+        options["interpolate_pos_encoding"] = True
+    output = model(pixel_values=batch, **options)
+    pooled: torch.Tensor | None = getattr(output, "pooler_output", None)
+    if pooled is not None:
+        return pooled.flatten(1)
+    last: torch.Tensor = output.last_hidden_state
+    if last.ndim == 4:  # a map of each channel
+        return last.mean((2, 3))
+    has_class_token = any(name.endswith("cls_token") for name, _ in model.named_parameters())
+    return last[:, 0] if has_class_token else last.mean(1)
 
 
 def _load(name: str, revision: str) -> tuple[Any, Any]:
@@ -56,6 +82,8 @@ def _load(name: str, revision: str) -> tuple[Any, Any]:
         config = AutoConfig.from_pretrained(name, **source)
         # timm saves this argument, and transformers passes one of its own.
         (getattr(config, "model_args", None) or {}).pop("num_classes", None)
+        if config.model_type == "vit_mae":  # it would hide most of each image, at random
+            config.mask_ratio = 0.0
         processor = AutoImageProcessor.from_pretrained(name, **source)
         model, loading = AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True, **source
@@ -70,12 +98,29 @@ def _load(name: str, revision: str) -> tuple[Any, Any]:
             f"cannot load the backbone {name} ({' '.join(str(error).split())}): name an image "
             "model on the Hugging Face Hub, or a folder that `hf download` has filled"
         ) from error
-    # Transformers fills these with random numbers. A batch norm's counter is never read.
-    if missing := sorted(k for k in loading["missing_keys"] if "num_batches_tracked" not in k):
-        raise UserError(
-            f"{name} has no weights for {missing[0]}, so its features would be random: name "
-            "another model"
-        )
+    model = _trained_image_encoder(name, model, loading["missing_keys"])
     if of_timm := getattr(processor, "data_config", None):
         return model.eval(), (of_timm["mean"], of_timm["std"])
     return model.eval(), (processor.image_mean, processor.image_std)
+
+
+def _trained_image_encoder(name: str, model: Any, missing: Iterable[str]) -> Any:
+    """Transformers has filled the `missing` weights with random numbers, so none may be used."""
+    if hasattr(model, "vision_model"):  # beside a model of text, as in CLIP
+        model, prefix = model.vision_model, "vision_model."
+        missing = [key.removeprefix(prefix) for key in missing if key.startswith(prefix)]
+    if getattr(model.config, "is_encoder_decoder", False):
+        raise UserError(
+            f"{name} ends in a decoder, which gives no features of a whole image: name an image "
+            "encoder or classifier"
+        )
+    needed = {key for key in missing if not key.endswith(_UNUSED)}
+    # A classifier's checkpoint has none, as its head reads the class token.
+    if of_pooler := {key for key in needed if key.startswith("pooler.")}:
+        model.pooler = None
+    if needed := needed - of_pooler:
+        raise UserError(
+            f"{name} has no weights for {min(needed)}, so its features would be random: name "
+            "another model"
+        )
+    return model

@@ -8,7 +8,7 @@ local-cores: 2
 retries: 2
 keep-going: true
 latency-wait: 60
-# The default, sacct, hangs on a cluster that keeps no accounts.
+# The default, sacct, needs a cluster that keeps accounts.
 slurm-status-command: squeue
 slurm-jobname-prefix: pconf
 group-components:

@@ -1,11 +1,14 @@
 """The Slurm profile on a real Slurm. `make test-slurm` starts one and runs these."""
 
 import os
+import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from tests.project import Project, accuracy_column, wait_for
+from tests.project import CHECKOUT, Project, accuracy_column, wait_for
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("PCONF_TEST_CLUSTER"), reason="needs the test cluster: make test-slurm"
@@ -38,6 +41,11 @@ def training(project):
     return [job for job in submissions(project) if job["Comment"].startswith("rule_train")]
 
 
+def preempt():
+    urgent = ["sbatch", "--partition=urgent", "--cpus-per-task=2", "--mem=10", "--wrap=true"]
+    subprocess.run([*urgent, "--output=/dev/null"], check=True)
+
+
 def test_a_run_through_sbatch_gives_the_local_rows(project, run_directly, tmp_path):
     (tmp_path / "my method.py").write_text(
         "def weights(sample):\n    return sample.confidence, 0.2\n"
@@ -67,8 +75,7 @@ def test_a_preempted_job_is_retried_with_more_up_to_the_cap_and_resumes(project,
     # The retry reads the Snakefile anew, and must still get what its run started with.
     project.configure(slurm=PARTITIONS, **ONE_NETWORK)
     project.edit("src/pconflearn/nn/stacked/adam.py", "beta1=0.9", "beta1=0.5")
-    urgent = ["sbatch", "--partition=urgent", "--cpus-per-task=2", "--mem=10", "--wrap=true"]
-    subprocess.run([*urgent, "--output=/dev/null"], check=True)
+    preempt()
     assert run.wait(600) == 0, (project.folder / "started.log").read_text()
 
     first, second = training(project)
@@ -111,3 +118,56 @@ def test_a_killed_runs_jobs_must_be_gone_before_the_next_run(project):
         subprocess.run(["scontrol", "update", "PartitionName=plain", "State=UP"], check=True)
     project.snakemake("results/tiny/trials.csv")
     assert len(project.accuracies()) == 4
+
+
+@pytest.fixture
+def short_memory():
+    """Under three of the plugin's intervals, so that it asks sacct, which has no accounts here."""
+    settings = Path(os.environ["SLURM_CONF"])
+    usual = settings.read_text()
+    settings.write_text(usual.replace("MinJobAge=3600", "MinJobAge=2"))
+    subprocess.run(["scontrol", "reconfigure"], check=True)
+    yield
+    subprocess.run(["scancel", "--me"], check=True)
+    settings.write_text(usual)
+    subprocess.run(["scontrol", "reconfigure"], check=True)
+
+
+TWO_JOBS = """
+from pconflearn.runs import cluster
+if workflow.is_main_process:
+    cluster.wrap_slurm_commands(Path("bin").absolute())
+rule all:
+    input: "quick.done", "slow.done"
+rule job:
+    output: "{name}.done"
+    resources: slurm_partition="plain", mem_mb=100, runtime=5
+    shell:
+        "echo ran >>{wildcards.name}.runs; until [ -e {wildcards.name}.go ]; do sleep 0.1; done; "
+        "touch {output}"
+"""
+
+
+def test_jobs_that_slurm_has_forgotten_are_done_or_retried(short_memory, tmp_path):
+    (tmp_path / "Snakefile").write_text(TWO_JOBS)
+    options = ["--profile", CHECKOUT / "profiles/slurm", "--latency-wait=1", *QUICK_POLLING]
+    run = subprocess.Popen([sys.executable, "-m", "snakemake", *options], cwd=tmp_path)
+
+    def known(states):
+        return subprocess.check_output(["squeue", "--noheader", f"--states={states}"]).splitlines()
+
+    try:
+        wait_for(lambda: len(list(tmp_path.glob("*.runs"))) == 2)
+        # As between two of its checks, which may be three minutes apart.
+        run.send_signal(signal.SIGSTOP)
+        (tmp_path / "quick.go").touch()
+        wait_for(lambda: len(known("running,completing")) == 1)
+        preempt()
+        wait_for(lambda: not known("all"))
+        (tmp_path / "slow.go").touch()
+        run.send_signal(signal.SIGCONT)
+        assert run.wait(120) == 0
+    finally:
+        run.kill()
+    runs = {file.stem: file.read_text().count("ran") for file in tmp_path.glob("*.runs")}
+    assert runs == {"quick": 1, "slow": 2}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 # Conda-forge's CUDA builds require a driver, and solve on a node with none only if it is declared.
 _ASSUMED_CUDA = "12.9"
+_WRAPPER = Path(__file__).with_name("slurm_wrapper.sh")
 
 
 def declare_cuda() -> None:
@@ -15,18 +16,20 @@ def declare_cuda() -> None:
         os.environ.setdefault("CONDA_OVERRIDE_CUDA", _ASSUMED_CUDA)
 
 
-def report_preemption_as_cancellation(folder: Path) -> None:
-    """The Slurm plugin waits for ever on a PREEMPTED job, and retries a CANCELLED one.
-
-    A job that Slurm requeues shows as PENDING, so one that shows as PREEMPTED will not run again.
-    """
-    if squeue := shutil.which("squeue"):
-        folder.mkdir(exist_ok=True)
-        wrapper = folder / "squeue"
-        wrapper.write_text(
-            "#!/usr/bin/env bash\nset -o pipefail\n"
-            f"{shlex.quote(squeue)} \"$@\" | sed 's/|PREEMPTED$/|CANCELLED/'\n",
-            encoding="utf-8",
-        )
-        wrapper.chmod(0o755)
-        os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+def wrap_slurm_commands(folder: Path) -> None:
+    """So that the Slurm plugin learns of every job's end, whichever command it asks."""
+    programs = {
+        name: path for name in ("sbatch", "squeue", "sacct") if (path := shutil.which(name))
+    }
+    if "squeue" not in programs:
+        return
+    folder.mkdir(exist_ok=True)
+    # A copy, as bash reads it anew at each call, and the checkout may change during a run.
+    script = shutil.copyfile(_WRAPPER, folder / _WRAPPER.name)
+    submitted = folder / "submitted_jobs"
+    submitted.write_bytes(b"")
+    for name, program in programs.items():
+        command = shlex.join(["bash", str(script), str(submitted), programs["squeue"], program])
+        (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
+        (folder / name).chmod(0o755)
+    os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"

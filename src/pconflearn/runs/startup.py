@@ -46,7 +46,7 @@ def start(merged: Layer, files: Iterable[Path]) -> tuple[Config, str]:
         recovery.take_over(root, trust_results=invocation.vouches)
         Snapshot(config).take(commit)
         if not invocation.is_local:
-            cluster.report_preemption_as_cancellation(Snapshot(config).folder / "bin")
+            cluster.wrap_slurm_commands(Snapshot(config).folder / "bin")
     return config, commit
 
 

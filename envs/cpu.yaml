@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.13
   - pytorch=2.14.1=cpu*
+  - imagecodecs=2026.3.6
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - numba=0.68.1

@@ -1,5 +1,9 @@
 """However a picture is saved, it is read as a viewer shows it."""
 
+import struct
+import zlib
+
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -19,6 +23,10 @@ def read(path, picture, white=None, **options):
     (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(
         path, **options
     )
+    return read_saved(path, white)
+
+
+def read_saved(path, white):
     reader = PictureReader(8, white)
     (pixels,) = reader.read([path])
     reader.require_depth_known()
@@ -67,6 +75,84 @@ def test_a_picture_taken_sideways_is_turned_upright(tmp_path, suffix, pixels):
     exif[ExifTags.Base.Orientation] = 6  # to be shown a quarter turn clockwise
     found = read(tmp_path / f"a.{suffix}", np.rot90(pixels), exif=exif)
     np.testing.assert_array_equal(found, SHOWN)
+
+
+COLOUR = np.dstack([GREY, GREY.T, 255 - GREY])
+ALPHA = np.where(GREY < 100, 0, 255).astype(np.uint8)
+ON_WHITE = np.where(ALPHA[..., None], COLOUR, 255)
+
+
+def deepened(pixels, top):
+    return np.rint(pixels * (top / 255)).astype(np.uint16)
+
+
+def read_bytes(path, data, white):
+    path.write_bytes(data)
+    return read_saved(path, white)
+
+
+def tiff(samples, **options):
+    return imagecodecs.tiff_encode(np.ascontiguousarray(samples), photometric="rgb", **options)
+
+
+ENCODERS = {
+    "png": imagecodecs.png_encode,
+    "jp2": lambda samples: imagecodecs.jpeg2k_encode(samples, reversible=True),
+    "tif": tiff,
+    "lzw.tif": lambda samples: tiff(samples, compression="lzw"),
+    "big-endian.tif": lambda samples: tiff(samples, byteorder=">"),
+    "planes.tif": lambda samples: tiff(np.moveaxis(samples, -1, 0), planarconfig="separate"),
+    "ppm": lambda samples: b"P6 8 8 65535\n" + samples.astype(">u2").tobytes(),
+    "plain.ppm": lambda samples: b"P3 8 8 65535\n" + " ".join(map(str, samples.flat)).encode(),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")  # of the file that is cut short
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_deep_colour_is_scaled_as_deep_grey_is(tmp_path, kind):
+    path, twelve_bits = tmp_path / f"a.{kind}", ENCODERS[kind](deepened(COLOUR, 4095))
+    np.testing.assert_array_equal(read_bytes(path, twelve_bits, 4095), COLOUR)
+    full = ENCODERS[kind](deepened(COLOUR, 65535))
+    np.testing.assert_array_equal(read_bytes(path, full, None), COLOUR)
+    with pytest.raises(UserError, match="reach only 4095 of 65535"):
+        read_bytes(path, twelve_bits, None)
+    with pytest.raises(UserError, match="has the value 65535, and white is 4095"):
+        read_bytes(path, full, 4095)
+    with pytest.raises(UserError, match="cannot read the picture"):
+        read_bytes(path, full[: len(full) // 2], None)
+
+
+@pytest.mark.parametrize("opaque", [4095, 65535])
+@pytest.mark.parametrize(
+    ("encode", "pixels", "expected"),
+    [
+        (imagecodecs.png_encode, COLOUR, ON_WHITE),
+        (imagecodecs.png_encode, GREY, ON_WHITE[..., [0, 0, 0]]),
+        (lambda samples: tiff(samples, extrasample=2), COLOUR, ON_WHITE),
+        # Premultiplied.
+        (lambda samples: tiff(samples, extrasample=1), COLOUR * (ALPHA[..., None] > 0), ON_WHITE),
+    ],
+)
+def test_deep_transparency_is_laid_on_white(tmp_path, encode, pixels, expected, opaque):
+    data = encode(np.dstack([deepened(pixels, 4095), deepened(ALPHA, opaque)]))
+    np.testing.assert_array_equal(read_bytes(tmp_path / "a", data, 4095), expected)
+
+
+def png_with(samples, kind, body):
+    data, chunk = imagecodecs.png_encode(np.ascontiguousarray(samples)), kind + body
+    after_header = 33
+    extra = struct.pack(">I", len(body)) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return data[:after_header] + extra + data[after_header:]
+
+
+def test_deep_colour_keeps_its_orientation_and_its_transparent_value(tmp_path):
+    samples, exif = deepened(COLOUR, 4095), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    sideways = png_with(np.rot90(samples), b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0"))
+    np.testing.assert_array_equal(read_bytes(tmp_path / "a.png", sideways, 4095), COLOUR)
+    keyed = png_with(samples, b"tRNS", samples[0, 1].astype(">u2").tobytes())
+    expected = np.where(SHOWN[0, 1] == SHOWN, 255, COLOUR)
+    np.testing.assert_array_equal(read_bytes(tmp_path / "a.png", keyed, 4095), expected)
 
 
 def test_plain_files_are_ordered_scaled_and_cropped_as_by_torchvision(tmp_path):

@@ -1,11 +1,14 @@
 """Picture files of any mode and depth, as a viewer shows them: upright, in 8-bit colour."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
+from PIL.ImageFile import ImageFile
 
+from pconflearn.datasets.deep_colour import deep_samples
 from pconflearn.errors import UserError
 
 # Any that Pillow cannot open, such as HEIC, are then named in an error rather than passed over.
@@ -17,6 +20,8 @@ SUFFIXES = (
 _WHITE = {"I": 65535.0, "F": 1.0}
 # Dimmer than this throughout, they are likely to have fewer bits than their files have room for.
 _DIMMEST = 1 / 8
+_ORIENTATION = ExifTags.Base.Orientation
+_UNREADABLE = (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError)
 
 
 class PictureReader:
@@ -41,33 +46,51 @@ class PictureReader:
     def _open(self, file: str) -> Image.Image:
         try:
             with Image.open(file) as stored:
-                picture = ImageOps.exif_transpose(stored)
-            if picture.mode[0] in _WHITE:
-                picture = self._to_8_bits(picture, file)
+                picture = self._upright_in_8_bits(stored, file)
             return _opaque(picture) if picture.has_transparency_data else picture.convert("RGB")
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        except _UNREADABLE as error:
             raise UserError(
                 f"cannot read the picture {file} ({error}): save it as PNG or JPEG, or remove it"
             ) from error
 
-    def _to_8_bits(self, picture: Image.Image, file: str) -> Image.Image:
-        values, usual = np.asarray(picture, np.float64), _WHITE[picture.mode[0]]
+    def _upright_in_8_bits(self, stored: ImageFile, file: str) -> Image.Image:
+        if deep := deep_samples(stored, file):
+            picture = self._from_deep_colour(*deep, file)
+            picture.getexif()[_ORIENTATION] = stored.getexif().get(_ORIENTATION, 1)
+            return ImageOps.exif_transpose(picture)
+        picture = ImageOps.exif_transpose(stored)
+        if picture.mode[0] not in _WHITE:
+            return picture
+        values = np.asarray(picture, np.float64)
+        levels = self._levels(values, _WHITE[picture.mode[0]], file)
+        if "transparency" in picture.info:
+            levels[values == picture.info["transparency"]] = 255
+        return Image.fromarray(levels)
+
+    def _from_deep_colour(self, samples: NDArray[Any], mode: str, file: str) -> Image.Image:
+        usual, colours = _WHITE["I"], len(mode.rstrip("Aa"))
+        levels, alpha = self._levels(samples[..., :colours], usual, file), samples[..., colours:]
+        # Beside 12-bit colours, some programs write opaque as 4095, and others as 65535.
+        opaque = self._white if self._white and (alpha <= self._white).all() else usual
+        levels = np.dstack([levels, np.rint(alpha * (255 / opaque)).astype(np.uint8)])
+        picture = Image.frombytes(mode, (levels.shape[1], levels.shape[0]), levels.tobytes())
+        return picture.convert("RGBA" if alpha.size else "RGB")
+
+    def _levels(self, values: NDArray[Any], usual: float, file: str) -> NDArray[np.uint8]:
         white = self._white or usual
         if not np.isfinite(values).all() or values.min() < 0:
             raise UserError(
                 f"{file} has negative or missing values, which are no brightness: shift or fill "
                 "them, or give the numbers in an .npz file"
             )
-        levels = np.rint(values * (255 / white))
+        levels: NDArray[Any] = np.rint(values * (255 / white))
         if levels.max() > 255:
             raise UserError(
                 f"{file} has the value {values.max():g}, and white is {white:g}: set white to the "
                 "top of the pictures' range"
             )
         self._brightest[usual] = max(self._brightest.get(usual, (0, "")), (values.max(), file))
-        if "transparency" in picture.info:
-            levels[values == picture.info["transparency"]] = 255
-        return Image.fromarray(levels.astype(np.uint8))
+        return levels.astype(np.uint8)
 
 
 def _squared(picture: Image.Image, size: int) -> NDArray[np.uint8]:

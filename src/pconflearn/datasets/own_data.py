@@ -1,7 +1,6 @@
 """A researcher's own data set: an .npz file, or class folders of pictures."""
 
 import hashlib
-import os
 import re
 import zipfile
 from collections.abc import Sequence
@@ -12,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.datasets.arrays import Parts
-from pconflearn.datasets.pictures import SUFFIXES, PictureReader
+from pconflearn.datasets.class_folders import labelled_files
+from pconflearn.datasets.given_parts import part_called, part_mentioned, training_and_test
+from pconflearn.datasets.pictures import PictureReader
 from pconflearn.datasets.spec import Spec
 from pconflearn.errors import UserError
 
@@ -83,7 +84,7 @@ def _parts(path: Path) -> Parts:
     if lonely := set(parts["train"]) ^ set(parts["test"]):
         raise UserError(
             f"{path} has the class {min(lonely)} in only one of its training and test parts: "
-            "add it to the other, or leave it out"
+            "spell it alike in every part, add it to the other, or leave it out"
         )
     return parts
 
@@ -107,31 +108,56 @@ def class_name(label: str) -> str:
 def _npz_parts(path: Path) -> Parts:
     try:
         with zipfile.ZipFile(path), np.load(path, allow_pickle=False) as file:
-            arrays = {name.lower(): file[name] for name in file}
+            arrays = dict(file)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
         raise UserError(
             f"cannot read {path} ({error}): save arrays of numbers or text with numpy.savez"
         ) from error
-    suffixes = {"train": "_train", "test": "_test"} if "x_train" in arrays else {"train": ""}
-    parts, shapes = {}, set()
-    for part, suffix in suffixes.items():
-        x, y = f"x{suffix}", f"y{suffix}"
-        if not {x, y} <= set(arrays):
-            raise UserError(
-                f"{path} has the arrays {', '.join(arrays) or 'none'}: it needs x and y, or "
-                "x_train, y_train, x_test and y_test"
-            )
+    given, shapes = {}, {}
+    for part, (x, y) in _paired_names(path, list(arrays)).items():
         rows, labels = _as_images(arrays[x], f"{x} in {path}"), arrays[y].ravel()
         if len(labels) != len(rows):
             raise UserError(
                 f"{path} has {len(rows)} rows in {x} and {len(labels)} values in {y}: "
                 "give one class for each row"
             )
-        parts[part] = _by_class(path, rows, labels)
-        shapes.add((rows.shape[1:], rows.dtype))
+        given[part] = _by_class(path, rows, labels)
+        shapes[rows.shape[1:], rows.dtype] = x
     if len(shapes) > 1:
-        raise UserError(f"x_train and x_test in {path} differ in shape or type: make them alike")
-    return parts
+        raise UserError(
+            f"{' and '.join(shapes.values())} in {path} differ in shape or type: make them alike"
+        )
+    return {
+        part: _joined([given[name] for name in names])
+        for part, names in training_and_test(path, given).items()
+    }
+
+
+def _paired_names(path: Path, names: list[str]) -> dict[str, tuple[str, str]]:
+    """The names of each part's x and y. Plain x and y are the only part, and so training's."""
+    found: dict[str, dict[str, str]] = {}
+    others = []
+    for name in names:
+        match = re.fullmatch(r"([xy])_?(.*)|(.*?)_?([xy])", name.lower())
+        role, part = (match[1] or match[4], match[2] or match[3] or "") if match else ("", name)
+        if not role or (part and not part_called(part)):
+            others.append(name)
+        elif (first := found.setdefault(part, {}).setdefault(role, name)) != name:
+            raise UserError(f"{path} has both {first} and {name}: leave one out")
+    # An array such as test_index, or val_images, speaks of a part that would go unread.
+    unread = set(map(part_mentioned, others)) - {None, *map(part_called, found)}
+    is_mixed = "" in found and len(found) > 1
+    if not found or unread or is_mixed or any(len(pair) < 2 for pair in found.values()):
+        raise UserError(
+            f"{path} has the arrays {', '.join(names) or 'none'}: it needs x and y alone, or "
+            "x_train and y_train with a like pair for each other part, such as x_test and y_test"
+        )
+    return {part or "train": (pair["x"], pair["y"]) for part, pair in found.items()}
+
+
+def _joined(parts: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    names = dict.fromkeys(name for classes in parts for name in classes)
+    return {name: np.concatenate([own[name] for own in parts if name in own]) for name in names}
 
 
 def _as_images(rows: NDArray[Any], name: str) -> NDArray[Any]:
@@ -149,30 +175,8 @@ def _as_images(rows: NDArray[Any], name: str) -> NDArray[Any]:
 
 
 def _folder_parts(path: Path) -> Parts:
-    folders = {part: path / part for part in ("train", "test")}
     parts = {}
-    for part, folder in (folders if folders["train"].is_dir() else {"train": path}).items():
-        if not folder.is_dir():
-            continue
-        # The empty folders that tools leave are no classes.
-        found = [
-            (str(file), own.name)
-            for own in sorted(folder.glob("[!.]*"))
-            for file in _picture_files(own)
-        ]
-        if not found:
-            raise UserError(f"{folder} has no pictures: put each class's in a folder of its own")
-        files, labels = zip(*found, strict=True)
+    for part, pictures in labelled_files(path).items():
+        files, labels = zip(*pictures, strict=True)
         parts[part] = _by_class(path, np.array(files), labels)
     return parts
-
-
-def _picture_files(folder: Path) -> list[Path]:
-    """At any depth, in the order of torchvision's `ImageFolder`, but for hidden ones."""
-    files = (
-        Path(root, name)
-        for root, _, names in sorted(os.walk(folder, followlinks=True))
-        for name in sorted(names)
-        if name.lower().endswith(SUFFIXES)
-    )
-    return [f for f in files if not any(p.startswith(".") for p in f.relative_to(folder).parts)]

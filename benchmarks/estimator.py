@@ -26,7 +26,7 @@ def compare() -> Settings:
     labelled = positives - np.outer(1 - labels, shift)
 
     def fit(rows: int = _ROWS) -> None:
-        PconfClassifier(C=1).fit(positives[:rows], confidence[:rows])
+        PconfClassifier(C=1, method="paper").fit(positives[:rows], confidence[:rows])
 
     with threadpool_limits(1):
         ours, theirs, tenth = _quickest(
@@ -53,7 +53,7 @@ def _with_a_population(positives: Floats, confidence: Floats, everyone: Floats) 
         return _quickest(
             lambda: PconfClassifier(positive_share=0.5).fit(*given, population=population),
             lambda: PconfClassifier(positive_share=0.5, method="paper").fit(*given),
-            lambda: PconfClassifier().fit(*given),
+            lambda: PconfClassifier(method="paper").fit(*given),
         )
 
     with threadpool_limits(1):

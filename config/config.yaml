@@ -304,6 +304,9 @@ real_tables:
   tasks:
     [alive_60, dead_60, alive_180, dead_180, shoppers, caravan, churn, credit, breast_cancer]
   splits: 3
+  # Further fits in each split that check the estimator's 95% intervals. Each has a sixth of the
+  # rows for training and a sixth for the population, and is tested on all the others.
+  draws: 4
 
 # Fashion-MNIST-H with a population, which is drawn from the pair's official training images. The
 # rest of those are the test.

@@ -7,6 +7,7 @@ dependencies:
   - pytorch=2.14.1=cpu*
   - imagecodecs=2026.3.6
   - jinja2=3.1.6
+  - lightgbm=4.7.0
   - matplotlib-base=3.11.2
   - numba=0.68.1
   - numpy=2.4.6

@@ -4,8 +4,8 @@ With a population the error follows from the share, and needs no confidence to b
 one, nothing in the file can check the confidences, so the interval spans a range of their faults.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,20 @@ _ROUNDING = 1e-9
 _UNSEEN_ROWS = 3
 # The true log-odds may be this many times as spread out as the confidences' are.
 _SLOPES = (0.5, 1.0, 2.0)
+# A share that is given as one number is also tried at odds this many times lower and higher.
+_GUESS = 1.5
+# Cross-validated rows are not independent: of any two, each trains the model that scores the other.
+# With no signal that doubles the variance. With one, on real tables, it adds about half.
+_WIDENING_WITH_NO_SIGNAL, _WIDENING = 2**0.5, 1.25
+_NEARLY_EVERYONE = 0.95
+
+
+class AtShare(NamedTuple):
+    """What the same model's estimates would be, if this were the true share."""
+
+    share: float
+    error: Estimate
+    auc: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,10 @@ class Assessment:
     auc_gain: Estimate | None = None
     confidence_trust: float | None = None
     population_concerns: tuple[Concern, ...] = ()
+    # If a share was stated: at it, and on either side.
+    by_share: tuple[AtShare, ...] = ()
+    # "positive" or "negative", if the model or its confidences give nearly everyone that answer.
+    nearly_everyone_is: str | None = None
 
     @property
     def always_negative_error(self) -> Estimate:
@@ -98,21 +116,53 @@ def fit_and_assess(
     sample_weight: ArrayLike | None = None,
     population_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    population_groups: ArrayLike | None = None,
 ) -> tuple[PconfClassifier, Assessment]:
     """A fitted copy of `template`, judged by the cross-validation inside its fit."""
     model = clone(template)
-    fitting = model._fit(
-        X, confidence, population, sample_weight, population_weight, groups, hold_out=True
+    given = population, sample_weight, population_weight, groups, population_groups
+    fitting = model._fit(X, confidence, *given, hold_out=True)
+    stated = None
+    if model.positive_share is not None:
+        stated = Estimate(*(float(of(model.positive_share)) for of in (np.mean, np.min, np.max)))
+
+    def assess(share: Estimate | None) -> Assessment:
+        if fitting.both is None:
+            return _by_confidences(fitting, model.floor, share)
+        return _by_population(fitting, share)
+
+    assessment = assess(stated)
+    if stated is None:
+        return model, assessment
+    others = [assess(Estimate(share, share, share)) for share in _plausible_shares(stated)]
+    by_share = tuple(AtShare(own.share.value, own.error, own.auc) for own in others)
+    return model, replace(assessment, by_share=by_share)
+
+
+def _plausible_shares(stated: Estimate) -> list[float]:
+    if stated.low < stated.high:
+        return [stated.low, stated.value, stated.high]
+    low, high = special.expit(special.logit(stated.value) + np.log([1 / _GUESS, _GUESS])).tolist()
+    return [low, stated.value, high]
+
+
+def _one_answer(parts_called_positive: list[float]) -> str | None:
+    if max(parts_called_positive) >= _NEARLY_EVERYONE:
+        return "positive"
+    return "negative" if min(parts_called_positive) <= 1 - _NEARLY_EVERYONE else None
+
+
+def _in_words(share: Estimate) -> str:
+    return (
+        f"{share.value:.1%}" if share.low == share.high else f"{share.low:.1%} to {share.high:.1%}"
     )
-    if fitting.both is None:
-        return model, _by_confidences(fitting, model.floor, model.positive_share)
-    return model, _by_population(fitting)
 
 
-def _by_confidences(fitting: Fitting, floor: float, stated: float | None) -> Assessment:
+def _by_confidences(fitting: Fitting, floor: float, stated: Estimate | None) -> Assessment:
     positives, solution = fitting.positives, fitting.solution
     assert solution.held_out is not None
     decisions = solution.held_out.scores - solution.threshold
+    floor = min(floor, stated.low / 2) if stated else floor
     given = special.logit(positives.confidence.clip(floor, 1 - floor))
     cases = []
     # A confidence's scatter may be all knowledge, or all noise: then its fitted value is nearer.
@@ -121,27 +171,29 @@ def _by_confidences(fitting: Fitting, floor: float, stated: float | None) -> Ass
         for slope in _SLOPES:
             shifts = [0.0, -CONFIDENCE_SHARE_ERROR, CONFIDENCE_SHARE_ERROR]
             if stated is not None:
-                shifts = [share_shift(slope * logits, floor, stated, positives.weight)]
+                shifts = [
+                    share_shift(slope * logits, floor, share, positives.weight)
+                    for share in dict.fromkeys(stated)
+                ]
             for shift in shifts:
                 chances = special.expit(slope * logits + shift)
-                cases.append(_if_true(chances, decisions, positives, min(floor, (stated or 1) / 2)))
+                cases.append(_if_true(chances, decisions, positives, floor))
     # Those with a slope of 1 and no further shift.
     per_slope = len(cases) // (2 * len(_SLOPES))
     plain = cases[per_slope :: per_slope * len(_SLOPES)]
-    error, excess, share = (
+    error, excess, share, called = (
         _hull(float(np.mean([case[part].value for case in plain])), [case[part] for case in cases])
-        for part in range(3)
+        for part in range(4)
     )
-    assumption = (
-        "the confidences rank the rows as the outcomes would, and are at most twice too bold or "
-        "too timid"
-    )
+    assumption = "a higher confidence does mean a likelier positive"
     if stated is None:
-        factor = np.exp(CONFIDENCE_SHARE_ERROR)
-        assumption += f", with odds that are off by a factor of {factor:.1f} at most"
+        assumption += ", and that the confidences are roughly true chances"
     else:
-        share = Estimate(stated, stated, stated)
-        assumption = f"{stated:.1%} of everyone is positive, and that {assumption}"
+        share = stated
+        assumption = (
+            f"{_in_words(stated)} of everyone is positive, that {assumption}, and that the "
+            "confidences do not greatly overstate or understate the differences"
+        )
     return Assessment(
         _as_share(error),
         excess,
@@ -150,13 +202,14 @@ def _by_confidences(fitting: Fitting, floor: float, stated: float | None) -> Ass
         _confidence_p_value(solution.held_out.of_confidence, positives),
         assumption,
         decisions,
+        nearly_everyone_is=_one_answer([called.value]),
     )
 
 
 def _if_true(
     chances: Floats, decisions: Floats, positives: Positives, floor: float
-) -> tuple[Estimate, Estimate, Estimate]:
-    """The error, its excess over the better constant's, and the share, at these chances."""
+) -> list[Estimate]:
+    """The error, its excess over the better constant's, the share, and the part called positive."""
     weights = corrected_weights(chances, floor, 1.0, positives.weight)
     totals = weights.positive + weights.negative
     errors = np.where(decisions > 0, weights.negative, weights.positive)
@@ -165,27 +218,29 @@ def _if_true(
         value = parts.sum() / totals.sum()
         return _interval(value, [((parts - value * totals) / totals.sum(), positives.rater)])
 
-    return ratio(errors), ratio(errors - min(weights, key=np.sum)), ratio(weights.positive)
+    excess = errors - min(weights, key=np.sum)
+    return [ratio(parts) for parts in (errors, excess, weights.positive, totals * (decisions > 0))]
 
 
-def _by_population(fitting: Fitting) -> Assessment:
+def _by_population(fitting: Fitting, stated: Estimate | None) -> Assessment:
     positives, both, solution = fitting.positives, fitting.both, fitting.solution
     held_out = solution.held_out
     assert both is not None and held_out is not None and held_out.of_population is not None
     decisions, count = held_out.scores - solution.threshold, len(positives)
-    share = solution.share_estimate or Estimate(*[solution.share] * 3)
+    share = stated or solution.share_estimate
+    assert share is not None
     everyone = both.weight[count:]
 
     def mean_sum(of_positives: Floats, of_everyone: Floats, constant: float = 0.0) -> Estimate:
         value, parts = constant, []
         for values, weight, raters in (
             (of_positives, positives.weight, positives.rater),
-            (of_everyone, everyone, np.arange(len(everyone))),
+            (of_everyone, everyone, both.rater[count:]),
         ):
             mean = np.average(values, weights=weight)
             value += mean
             parts.append(((values - mean) * weight / weight.sum(), raters))
-        return _interval(value, parts)
+        return _interval(value, parts, _WIDENING)
 
     # The false positives are those called positive, less the true positives.
     called = (decisions > 0).astype(np.float64)
@@ -208,27 +263,32 @@ def _by_population(fitting: Fitting) -> Assessment:
         cases = [Estimate(*((v - s * chance) / (1 - s) for v in against_everyone)) for s in share]
         return _hull(cases[0].value, cases)
 
+    calls = [called[count:]]
+    if stated is None and held_out.of_confidence is not None and not solution.threshold:
+        # The estimate of the share starts from these.
+        calls.append(held_out.of_confidence[count:] > 0)
     placements = _placements(decisions, both.weight, count)
     alone = _placements(held_out.of_population, both.weight, count)
     wins = np.average(placements[:count], weights=positives.weight)
     above_chance = mean_sum(placements[:count], placements[count:], -wins - 0.5)
     assumption = "the population is a fair sample of everyone"
     if solution.share_estimate is None:
-        assumption += f", and that {share.value:.1%} of it is positive"
+        assumption += f", and that {_in_words(share)} of it is positive"
     else:
-        assumption += f", of which an estimated {share.low:.1%} to {share.high:.1%} is positive"
+        assumption += f", of which an estimated {_in_words(share)} is positive"
     return Assessment(
         _as_share(_hull(errors[0].value, errors)),
         _hull(excesses[0].value, excesses),
         share,
         float(np.average(decisions[:count] <= 0, weights=positives.weight)),
-        _p_value(above_chance),
+        min(_p_value(above_chance), _confidence_p_value(held_out.of_confidence, positives)),
         assumption,
         decisions[:count],
         auc=_as_share(auc(placements, 0.5)),
         auc_gain=auc(placements - alone, 0),
         confidence_trust=solution.confidence_trust,
         population_concerns=tuple(fitting.concerns),
+        nearly_everyone_is=_one_answer([np.average(own, weights=everyone) for own in calls]),
     )
 
 
@@ -248,31 +308,36 @@ def _placements(scores: Floats, weight: Floats, positives: int) -> Floats:
 
 def _confidence_p_value(scores: Floats | None, positives: Positives) -> float:
     """Whether the ranks of the held-out scores rise with those of the confidences."""
+    if scores is None:
+        return 1.0
     products = positives.weight.copy()
-    for values in (scores, positives.confidence):
+    for values in (scores[: len(positives)], positives.confidence):
         ranks = stats.rankdata(values)
         # Within folds: a fold of high confidences has a model that was fitted to lower ones.
         sums = np.bincount(positives.fold, positives.weight * ranks)
         products *= ranks - (sums / np.bincount(positives.fold, positives.weight))[positives.fold]
-    return _p_value(_interval(products.sum(), [(products, positives.rater)]))
+    return _p_value(_interval(products.sum(), [(products, positives.rater)], _WIDENING))
 
 
-def _interval(value: float, parts: list[tuple[Floats, Integers]]) -> Estimate:
-    """From independent samples, each with its rows' influences on the value, and their raters."""
-    variance, freedom = 0.0, np.inf
-    for influences, raters in parts:
-        by_rater = np.bincount(np.unique(raters, return_inverse=True)[1], influences)
-        variance += len(by_rater) * by_rater.var(ddof=1)
-        freedom = min(freedom, len(by_rater) - 1)
-    margin = stats.t.ppf(0.975, freedom) * np.sqrt(variance)
+def _interval(
+    value: float, parts: list[tuple[Floats, Integers]], widening: float = 1.0
+) -> Estimate:
+    """From samples, each with its rows' influences on the value, and their raters.
+
+    A rater who is in two samples counts once, with the sum of both influences.
+    """
+    influences, raters = map(np.concatenate, zip(*parts, strict=True))
+    by_rater = np.bincount(np.unique(raters, return_inverse=True)[1], influences)
+    variance = len(by_rater) * by_rater.var(ddof=1)
+    freedom = min(len(np.unique(own)) for _, own in parts) - 1
+    margin = widening * stats.t.ppf(0.975, freedom) * np.sqrt(variance)
     return Estimate(float(value), float(value - margin), float(value + margin))
 
 
 def _p_value(estimate: Estimate) -> float:
-    """Against a true value of 0 or less, for a statistic of cross-validated scores."""
-    # With no signal the variance is double: each pair of rows counts twice, as each trains the
-    # model that scores the other.
-    error = np.sqrt(2) * (estimate.high - estimate.value) / stats.norm.ppf(0.975)
+    """Against a true value of 0 or less, from an interval of cross-validated scores."""
+    margin = (estimate.high - estimate.value) * _WIDENING_WITH_NO_SIGNAL / _WIDENING
+    error = margin / stats.norm.ppf(0.975)
     if error < 1e-12:
         return float(estimate.value < _ROUNDING)
     return float(stats.norm.sf(estimate.value / error))

@@ -5,12 +5,14 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import (
+    check_array,
     check_consistent_length,
     check_is_fitted,
     column_or_1d,
@@ -24,19 +26,22 @@ from pconflearn.confidence import (
     check_fraction,
     corrected_weights,
 )
+from pconflearn.encoding import encode, owners
 from pconflearn.errors import InvalidValueError
-from pconflearn.from_confidences import Knowledge, fit_as_the_paper, fit_robustly, plain_scores
-from pconflearn.from_population import fit_with_population
-from pconflearn.learning import Learner, bounded_scores
+from pconflearn.from_confidences import Knowledge
+from pconflearn.learning import LINEAR, TREES, Learner, bounded_scores, plain_scores
 from pconflearn.logistic import Linear
 from pconflearn.logits import Floats, to_confidence
 from pconflearn.population_checks import Concern, PopulationWarning, check_population
+from pconflearn.problem import Problem
 from pconflearn.risk import zero_one_risk
 from pconflearn.rows import Positives, Rows, check_weights, deal_positives, join_population
 from pconflearn.solution import UNBLENDED, Solution
-from pconflearn.sources import SourceLikelihood
 
 METHODS = ("auto", "paper", "robust")
+MODELS = ("auto", LINEAR, TREES)
+# What only some fits have, and a later one must not inherit.
+_OF_THE_MODEL = ("coef_", "coef_names_", "intercept_", "C_", "estimator_", "population_estimator_")
 
 
 class Fitting(NamedTuple):
@@ -54,15 +59,17 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    estimator : classifier or None
-        Any classifier whose `fit` takes `sample_weight`. None is a linear model.
+    estimator : "linear", "trees", "auto", a classifier, or None
+        None is "linear". "trees" are boosted trees, and "auto" chooses between the two on
+        held-out rows. A classifier's `fit` must take `sample_weight`.
     C : float or None
         The linear model's inverse regularisation, on standardised features. None chooses it by
         cross-validation on the positives.
     floor : float
         A lower confidence is raised to this, as its weight (1 - r) / r would swamp the rest.
-    positive_share : float or None
-        The share of positives among everyone. With a population and no share, it is estimated.
+    positive_share : float, (float, float) or None
+        The share of positives among everyone, or a range whose middle is used. With a population
+        and no share, it is estimated.
     miss_rate : float or None
         The share of positives that may be called negative. It moves the threshold, and not the
         probabilities.
@@ -72,13 +79,14 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Shuffles the rows into folds.
     method : "auto", "paper" or "robust"
         "paper" takes the confidences at their word. "robust" expects them to be noisy, coarse or
-        biased, as people's are. "auto" is "robust" with a share or a population, else "paper".
+        biased, as people's are. "auto" is "robust".
 
     Attributes
     ----------
     classes_ : always [0, 1]; 1 is the class of the training rows.
     coef_, intercept_, C_ : the linear model, in the features' own units.
-    estimator_ : the copy of `estimator` that was fitted to the confidences, if there is one.
+    coef_names_ : what each of `coef_` multiplies, if `X` was a DataFrame.
+    estimator_ : any other model, as it was fitted to the confidences.
     population_estimator_ : its copy that tells the positives from the population, or None.
     blend_ : the weights of those two models' scores, and an intercept. `coef_` includes them.
     threshold_ : what `decision_function` subtracts from the model's score.
@@ -99,7 +107,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         C: float | None = None,
         floor: float = DEFAULT_FLOOR,
-        positive_share: float | None = None,
+        positive_share: float | tuple[float, float] | None = None,
         miss_rate: float | None = None,
         cv: int = 5,
         random_state: Any = 0,
@@ -123,17 +131,23 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         population_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        population_groups: ArrayLike | None = None,
     ) -> Self:
         """Each row of `X` is a positive; `confidence` is p(positive | row), in the same order.
 
         `population` is an unlabelled sample of everyone, with the columns of `X`. The weights are
         survey weights, in any unit. Positives with one value of `groups`, such as their rater,
-        are held out together.
+        are held out together, along with the population's rows that have it in
+        `population_groups`.
         """
-        fitting = self._fit(X, confidence, population, sample_weight, population_weight, groups)
+        weights = sample_weight, population_weight
+        fitting = self._fit(X, confidence, population, *weights, groups, population_groups)
         names = dict(enumerate(getattr(self, "feature_names_in_", ())))
         for concern in fitting.concerns:
-            columns = ", ".join(str(names.get(place, place)) for place in concern.features[:5])
+            places = concern.features
+            if self.columns_:
+                places = tuple(dict.fromkeys(owners(self.columns_)[list(places)].tolist()))
+            columns = ", ".join(str(names.get(place, place)) for place in places[:5])
             message = f"{concern.message} See columns {columns}." if columns else concern.message
             warnings.warn(message, PopulationWarning, stacklevel=2)
         return self
@@ -170,41 +184,48 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None,
         population_weight: ArrayLike | None,
         groups: ArrayLike | None,
+        population_groups: ArrayLike | None,
         hold_out: bool = False,
     ) -> Fitting:
         self._check_settings()
-        X = self._features(X, reset=True)
+        self._learn_columns(X, population)
+        X = self._features(X, reset=self.columns_ is None)
         given = _confidences(X, confidence)
         positives = deal_positives(X, given, sample_weight, groups, self.cv, self.random_state)
-        learner = Learner(self.estimator, self.C)
-        stated = Knowledge(self.floor, self.positive_share, self.miss_rate)
+        share = None if self.positive_share is None else float(np.mean(self.positive_share))
         both, concerns = None, []
-        if population is not None:
-            everyone = self._population(population)
-            both = join_population(positives, everyone, population_weight, self.random_state)
-            solution = fit_with_population(learner, positives, both, stated)
-            assert solution.held_out is not None
-            is_positive = np.arange(len(both)) < len(positives)
-            sources = SourceLikelihood(is_positive, both.weight, solution.share)
-            concerns = check_population(both, solution.held_out, sources, stated.share is not None)
+        if population is None:
+            _check_alone(positives.confidence, population_weight, population_groups)
         else:
-            _check_alone(positives.confidence, population_weight)
-            if self.method == "paper" or (self.method == "auto" and stated.share is None):
-                solution = fit_as_the_paper(learner, positives, stated, hold_out)
-            else:
-                solution = fit_robustly(learner, positives, stated, hold_out)
-        self._keep(solution)
+            everyone = self._population(population), population_weight, population_groups
+            both = join_population(positives, *everyone, self.random_state)
+        stated = Knowledge(self.floor, share, self.miss_rate)
+        problem = Problem(positives, both, stated, is_robust=self.method != "paper")
+        if self.estimator == "auto":
+            learner, solution = problem.solve_with_the_better_model(self.C)
+        else:
+            learner = Learner(LINEAR if self.estimator is None else self.estimator, self.C)
+            solution = problem.solve(learner, hold_out)
+        if both is not None:
+            assert solution.held_out is not None
+            sources = problem.sources(solution.share)
+            concerns = check_population(both, solution.held_out, sources, share is not None)
+        self._keep(solution, learner.estimator == LINEAR)
         self.n_floored_ = int(np.sum(positives.confidence < self.floor))
         self.classes_ = np.array([0, 1])
         return Fitting(positives, both, solution, concerns)
 
-    def _keep(self, solution: Solution) -> None:
+    def _keep(self, solution: Solution, is_linear: bool) -> None:
+        for name in _OF_THE_MODEL:
+            vars(self).pop(name, None)
         self.blend_ = blend = solution.blend
-        if self.estimator is None:
+        if is_linear:
             terms = blend.terms(solution.confidence_model, solution.population_model)
             self.coef_ = np.sum([weight * line.slopes for weight, line in terms], axis=0)[None]
             intercept = blend.intercept + sum(weight * line.intercept for weight, line in terms)
             self.intercept_, self.C_ = np.array([intercept]), solution.strength
+            if self.columns_:
+                self.coef_names_ = [name for c in self.columns_ for name in c.feature_names]
         else:
             self.estimator_ = solution.confidence_model
             self.population_estimator_ = solution.population_model
@@ -217,7 +238,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The model's scores, and what caution takes off each."""
         check_is_fitted(self, "classes_")
         X = self._features(X, reset=False)
-        if self.estimator is None:
+        if hasattr(self, "coef_"):
             errors = 0.0 if self.caution_ is None else self.caution_.score_errors(X)
             return Linear(self.coef_[0], self.intercept_[0]).scores(X), errors
         if self.blend_ == UNBLENDED:
@@ -234,8 +255,29 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         except ValueError as error:
             raise InvalidValueError(f"the population must be rows like X's: {error}") from error
 
+    @property
+    def _wraps(self) -> bool:
+        return not (self.estimator is None or isinstance(self.estimator, str))
+
+    def _learn_columns(self, X: Any, population: Any) -> None:
+        self.columns_ = None
+        if isinstance(X, pd.DataFrame) and X.size and not self._wraps:
+            from pconflearn.frames import learn_frame  # arrays need no Arrow
+
+            validate_data(self, X, skip_check_array=True)
+            is_alike = isinstance(population, pd.DataFrame) and population.columns.equals(X.columns)
+            self.columns_ = learn_frame(X, population if is_alike else None)
+
     def _features(self, X: Any, reset: bool) -> Any:
-        if self.estimator is None:
+        if self.columns_:
+            from pconflearn.frames import frame_values
+
+            if not isinstance(X, pd.DataFrame):
+                X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
+            validate_data(self, X, reset=False, skip_check_array=True)
+            frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X)
+            return encode(self.columns_, frame_values(frame, self.columns_))
+        if not self._wraps:
             return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         # Text, categories and missing values are for the wrapped classifier to judge.
         if sparse.issparse(X):
@@ -250,14 +292,21 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_fraction("floor", self.floor)
         if self.method not in METHODS:
             raise InvalidValueError(f"method must be one of {METHODS}, not {self.method!r}")
-        for name in ("positive_share", "miss_rate"):
-            if getattr(self, name) is not None:
-                check_fraction(name, getattr(self, name))
+        if isinstance(self.estimator, str) and self.estimator not in MODELS:
+            raise InvalidValueError(
+                f"estimator must be a classifier or one of {MODELS}, not {self.estimator!r}"
+            )
+        share = self.positive_share
+        ends = share if isinstance(share, tuple | list) and len(share) == 2 else [share]
+        for end in () if share is None else ends:
+            check_fraction("positive_share", end)
+        if self.miss_rate is not None:
+            check_fraction("miss_rate", self.miss_rate)
         if not (isinstance(self.cv, Integral) and self.cv >= 2):
             raise InvalidValueError(f"cv must be a number of folds, 2 or more, not {self.cv!r}")
         if self.C is not None and not (isinstance(self.C, Real) and self.C > 0):
             raise InvalidValueError(f"C must be above 0, or None to choose it, not {self.C!r}")
-        if self.C is not None and self.estimator is not None:
+        if self.C is not None and (self._wraps or self.estimator == TREES):
             raise InvalidValueError("C is for the default linear model: set it on the estimator")
 
     def __sklearn_tags__(self) -> Tags:
@@ -273,12 +322,12 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             state = {"method": "paper"} | state
             if "threshold_" in state:
                 state |= {"blend_": UNBLENDED, "cautious_offset_": -state["threshold_"]}
-        super().__setstate__(state)
+        super().__setstate__({"columns_": None} | state if "classes_" in state else state)
 
 
-def _check_alone(confidence: Floats, population_weight: ArrayLike | None) -> None:
-    if population_weight is not None:
-        raise InvalidValueError("there is a population_weight, but no population")
+def _check_alone(confidence: Floats, *of_population: ArrayLike | None) -> None:
+    if any(given is not None for given in of_population):
+        raise InvalidValueError("there is a population_weight or group, but no population")
     if (confidence == 1).all():
         raise InvalidValueError(f"every confidence is 1, like a class label. {NOT_LABELS}")
     if not np.ptp(confidence):

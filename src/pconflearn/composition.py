@@ -27,6 +27,14 @@ _CLASS_WEIGHTS = {
     "auto_class_weights": (None, "None"),
     "scale_pos_weight": (None, 1),
     "is_unbalance": (None, False),
+    "unbalance": (None, False),
+    "unbalanced_sets": (None, False),
+    # LightGBM's, under each of their names.
+    **{
+        f"{side}_{name}": (None, 1)
+        for side in ("pos", "neg")
+        for name in ("bagging_fraction", "bagging", "sub_row", "subsample")
+    },
     "sampling_strategy": (None,),
 }
 _INSTEAD_OF_BALANCING = (

@@ -62,6 +62,18 @@ def from_scale(points: Floats, lowest: int, highest: int) -> Floats:
     return (points - lowest + 0.5) / (highest - lowest + 1)
 
 
+def from_activity(activity: ArrayLike) -> Floats:
+    """Confidences that keep only the order of these amounts: each one's rank, from 0 to 1.
+
+    Their level means nothing, so they need a stated share.
+    """
+    amounts = np.asarray(activity, dtype=np.float64)
+    if len(unknown := np.flatnonzero(np.isnan(amounts))):
+        raise InvalidValueError(f"the activity at position {unknown[0]} is missing: give it one")
+    _, place, counts = np.unique(amounts, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[place] / len(amounts))
+
+
 def corrected_weights(
     confidence: Floats, floor: float, exponent: float = 1.0, sample_weight: Floats | None = None
 ) -> RiskWeights:

@@ -1,5 +1,6 @@
 """Fitting with no population: the paper's method, and one that expects people's faults."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.utils import _safe_indexing
 
 from pconflearn.caution import Caution, cautious_miss_rate, estimate_caution
 from pconflearn.confidence import (
+    DEFAULT_FLOOR,
     corrected_weights,
     implied_share,
     miss_rate_threshold,
@@ -15,19 +17,20 @@ from pconflearn.confidence import (
     share_shift,
     tempered,
 )
-from pconflearn.learning import Learner
-from pconflearn.logistic import Linear, fit_linear, sample_rows, search_strengths, take
+from pconflearn.errors import InvalidValueError
+from pconflearn.learning import LINEAR, TREES, Learner, plain_scores
+from pconflearn.logistic import sample_rows, search_strengths, take
 from pconflearn.logits import Floats
 from pconflearn.risk import RiskWeights
 from pconflearn.rows import Positives
 from pconflearn.solution import Blend, HeldOut, Solution
-from pconflearn.wrapping import fit_wrapped, wrapped_scores
 
 # The top point of a scale of five.
 _SURE = 0.9
 # Under this share, a threshold that keeps most positives loses more to a constant, if the negatives
 # look like them, than it gains if they do not.
 _LEAST_SHARE_FOR_CAUTION = 1 / 3
+_LEAST_SHARE_IN_FLOORS = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Knowledge:
     floor: float
     share: float | None
     miss_rate: float | None
+
+    def with_room_under_the_share(self) -> "Knowledge":
+        """Most confidences of a rare class are near its share, and a floor there erases them."""
+        if self.share is None or self.share >= _LEAST_SHARE_IN_FLOORS * DEFAULT_FLOOR:
+            return self
+        return replace(self, floor=min(self.floor, self.share / _LEAST_SHARE_IN_FLOORS))
 
 
 def is_mostly_sure(confidence: Floats, weight: Floats | None = None) -> bool:
@@ -52,18 +61,25 @@ def fit_robustly(
     With none, a confidence's scatter may be noise, for which soft labels are right, or knowledge
     beyond the features, for which the paper's weights are. The weights here are half way.
     """
-    exponent, weights = _corrected(positives, stated)
     is_sure = is_mostly_sure(positives.confidence, positives.weight)
-    if is_sure and (stated.share is None or stated.share >= _LEAST_SHARE_FOR_CAUTION):
+    exponent, weights = corrected_if_possible(positives.confidence, stated, positives.weight)
+    share = stated.share or implied_share(weights)
+    can_be_cautious = share >= _LEAST_SHARE_FOR_CAUTION and np.isclose(
+        share, implied_share(weights)
+    )
+    if is_sure and (stated.share is None or can_be_cautious):
         return fit_as_the_paper(learner, positives, stated, hold_out)
     target = tempered(weights, 0.5 if stated.share is None else 1)
+    if not (hold_out or learner.needs_folds or stated.share or stated.miss_rate):
+        model = learner.fit(positives.features, target, learner.strength)
+        return Solution(model, share, learner.strength, None)
     folds = learner.cross_fit(positives, target)
     scores, shift = folds.held_out_scores(positives), 0.0
     if stated.share is not None:
         shift = share_shift(scores, stated.floor, stated.share, positives.weight)
     solution = Solution(
-        learner.fit(positives, target, folds.strength),
-        implied_share(weights),
+        learner.fit(positives.features, target, folds.strength),
+        share,
         folds.strength,
         HeldOut(scores + shift, scores),
         blend=Blend(intercept=shift),
@@ -79,19 +95,19 @@ def fit_as_the_paper(
     learner: Learner, positives: Positives, stated: Knowledge, hold_out: bool
 ) -> Solution:
     """With a share or a miss rate, the linear model's decision is also cautious."""
-    exponent, weights = _corrected(positives, stated)
+    exponent, weights = _corrected(positives.confidence, stated, positives.weight)
     X, strength = positives.features, learner.strength
-    is_cautious = learner.estimator is None and (stated.share or stated.miss_rate) is not None
-    if learner.estimator is None and strength is None:
+    is_cautious = learner.estimator == LINEAR and (stated.share or stated.miss_rate) is not None
+    if learner.estimator == TREES:
+        strength = learner.cross_fit(positives, weights).strength
+    elif learner.needs_folds:
         strength = _choose_strength(positives, weights)
 
     def fit(rows: object, own: RiskWeights) -> tuple[object, Caution | None]:
-        if strength is None:
-            return fit_wrapped(learner.estimator, rows, own), None
-        linear = fit_linear(rows, own, strength)
-        if not is_cautious:
-            return linear, None
-        return linear, estimate_caution(rows, own, linear.scores(rows), strength)
+        model = learner.fit(rows, own, strength)
+        if not (is_cautious and strength):
+            return model, None
+        return model, estimate_caution(rows, own, model.scores(rows), strength)
 
     model, caution = fit(X, weights)
     share = implied_share(weights)
@@ -118,12 +134,19 @@ def fit_as_the_paper(
     return solution
 
 
-def plain_scores(model: object, X: object) -> Floats:
-    return model.scores(X) if isinstance(model, Linear) else wrapped_scores(model, X)
+def corrected_if_possible(
+    given: Floats, stated: Knowledge, weight: Floats | None
+) -> tuple[float, RiskWeights]:
+    """Where no power meets the share, the confidences still rank, and a shift sets the level."""
+    with suppress(InvalidValueError):
+        return _corrected(given, stated, weight)
+    return 1.0, corrected_weights(given, stated.floor, 1.0, weight)
 
 
-def _corrected(positives: Positives, stated: Knowledge) -> tuple[float, RiskWeights]:
-    given, weight, exponent = positives.confidence, positives.weight, 1.0
+def _corrected(
+    given: Floats, stated: Knowledge, weight: Floats | None
+) -> tuple[float, RiskWeights]:
+    exponent = 1.0
     if stated.share is not None:
         exponent = share_exponent(given, stated.floor, stated.share, weight)
     return exponent, corrected_weights(given, stated.floor, exponent, weight)

@@ -78,7 +78,7 @@ class WeightedLogistic:
         return np.asarray(self._totals * chance * (1 - chance))
 
 
-def _objective(given: RiskWeights | Objective) -> Objective:
+def as_objective(given: RiskWeights | Objective) -> Objective:
     return WeightedLogistic(given) if isinstance(given, RiskWeights) else given
 
 
@@ -86,7 +86,7 @@ def fit_linear(
     features: Features, weights: RiskWeights | Objective, inverse_strength: float
 ) -> Linear:
     """Minimise the summed loss plus |standardised slopes|^2 / (2 * inverse_strength)."""
-    problem = _Problem(features, _objective(weights))
+    problem = _Problem(features, as_objective(weights))
     return problem.to_linear(problem.solve(inverse_strength))
 
 
@@ -105,7 +105,7 @@ def search_strengths(
     tolerance: float = _TOLERANCE,
 ) -> tuple[float, list[Linear]]:
     """The strength with the lowest held-out objective, and each split's model at that strength."""
-    objective = _objective(weights)
+    objective = as_objective(weights)
     standardisations = [standardise(features[train]) for train, _ in splits]
     points: list[Floats | None] = [None] * len(splits)
     losses: list[float] = []

@@ -21,6 +21,9 @@ _PROFILE_DROP = 1.92
 # odds), or from a likelihood whose logistic curve is only roughly the true one.
 CONFIDENCE_SHARE_ERROR = 1.0
 CURVE_SHARE_ERROR = 0.3
+# The spread of the prior about an expected share. It is narrower than the confidences' error, to
+# offset the likelihood's own error at low shares.
+_PRIOR_SHARE_ERROR = 0.5
 
 
 class Estimate(NamedTuple):
@@ -47,6 +50,12 @@ class SourceLikelihood:
 
     def best_constant(self) -> float:
         return float(special.logit(self.share))
+
+    def losses(self, scores: Floats) -> Floats:
+        log_odds = special.log_expit(scores) + self._log_ratio
+        return np.asarray(
+            self.weight * np.logaddexp(0, log_odds) - self._positive_weight * log_odds
+        )
 
     def risk(self, scores: Floats) -> tuple[float, Floats]:
         log_chance = special.log_expit(scores)
@@ -108,8 +117,8 @@ def population_shift(scores: Floats, weight: Floats, share: float) -> float:
     )
 
 
-def estimate_share(scores: Floats, sources: SourceLikelihood, implied: float | None) -> Estimate:
-    """The share that the confidences imply, moved no further than the population requires.
+def estimate_share(scores: Floats, sources: SourceLikelihood, expected: float | None) -> Estimate:
+    """The likeliest share, under a prior about the one that the confidences lead one to expect.
 
     The likelihood rules out high shares firmly, and low ones only through the curve's shape, so
     its own maximum is a poor guess. The interval is its profile interval, widened for that shape.
@@ -122,8 +131,10 @@ def estimate_share(scores: Floats, sources: SourceLikelihood, implied: float | N
     profile = np.interp(logits, _SHARE_GRID, losses)
     low, high = logits[profile <= profile.min() + _PROFILE_DROP][[0, -1]]
     value, reach = logits[profile.argmin()], np.inf
-    if implied is not None:
-        value, reach = np.clip(special.logit(implied), low, high), 2 * CONFIDENCE_SHARE_ERROR
+    if expected is not None:
+        prior = np.square((logits - special.logit(expected)) / _PRIOR_SHARE_ERROR) / 2
+        value, reach = logits[np.argmin(profile + prior)], 2 * CONFIDENCE_SHARE_ERROR
+        low, high = min(low, value), max(high, value)
     low = max(low - 2 * CURVE_SHARE_ERROR, value - reach)
     high = min(high + 2 * CURVE_SHARE_ERROR, value + reach)
     return Estimate(*special.expit([value, low, high]).tolist())

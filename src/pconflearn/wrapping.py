@@ -52,16 +52,19 @@ def twin_groups(X: Any, y: Any) -> NDArray[np.intp]:
     Equal positives are interchangeable, so that parts no twins. One group for all equal rows
     would do too, but with few distinct rows it would hide whole categories from training.
     """
+    rows = pd.DataFrame({"features": row_hashes(X), "label": np.asarray(y)})
+    rows["nth"] = rows.groupby(["features", "label"]).cumcount()
+    return np.asarray(rows.groupby(["features", "nth"], sort=False).ngroup())
+
+
+def row_hashes(X: Any) -> NDArray[np.uint64]:
     if sparse.issparse(X):
         X = X.tocsr() @ np.random.default_rng(0).random((X.shape[1], 2))
     elif isinstance(X, np.ndarray) and X.dtype == np.float64 and np.isfinite(X.sum()):
         # Far quicker than hashing every cell. Unlike BLAS, einsum rounds equal rows alike.
         X = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]))
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
-    hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy()
-    rows = pd.DataFrame({"features": hashes, "label": np.asarray(y)})
-    rows["nth"] = rows.groupby(["features", "label"]).cumcount()
-    return np.asarray(rows.groupby(["features", "nth"], sort=False).ngroup())
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False))
 
 
 def fit_wrapped(estimator: Any, X: Any, weights: RiskWeights) -> Any:

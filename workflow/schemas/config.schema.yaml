@@ -385,6 +385,7 @@ $defs:
   TablesSection:
     additionalProperties: false
     properties:
+      draws: {minimum: 1, type: integer}
       splits: {minimum: 1, type: integer}
       tasks:
         items: {minLength: 1, type: string}

@@ -8,9 +8,11 @@ from pconflearn.results.study_table import write_study
 from pconflearn.runs.script import run_script
 
 
-def main(task: str, splits: int, seed: int, commit: str, table: Path | None, results: Path) -> None:
+def main(
+    task: str, splits: int, draws: int, seed: int, commit: str, table: Path | None, results: Path
+) -> None:
     labelled = load_task(task, table.read_bytes() if table else None)
-    write_study(results, measure_table(task, labelled, splits, seed), commit)
+    write_study(results, measure_table(task, labelled, splits, draws, seed), commit)
 
 
 if __name__ == "__main__":

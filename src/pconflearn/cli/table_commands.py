@@ -2,28 +2,30 @@
 
 import argparse
 import json
-import os
-from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pconflearn.cli import table_options
-from pconflearn.cli.table_options import read_options
+from pconflearn.cli.table_options import IMPLIED, read_options
 from pconflearn.confidence import effective_negatives
 from pconflearn.errors import UserError
 from pconflearn.files import tidy_on_termination, write_texts
+from pconflearn.tabular import outputs
 from pconflearn.tabular.reading.account import Concern
 from pconflearn.wording import counted
 
 if TYPE_CHECKING:
-    from pconflearn.assessment import Assessment
     from pconflearn.tabular.diagnosis import Diagnosis
+    from pconflearn.tabular.fitting import Fit
+
+_DOUBTS = {
+    "cannot tell": "was not shown to be more accurate",
+    "not better": "was found to be no more accurate",
+}
 
 
 def add_commands(commands: Any) -> None:
-    survey = "buyers.csv --confidence score --scale 1-5"
+    survey = "buyers.csv --confidence score --scale 1-5 --positive-share 35%"
     for run, add_options, summary, example in (
         (
             check,
@@ -62,51 +64,51 @@ def add_commands(commands: Any) -> None:
 
 def check(args: argparse.Namespace) -> None:
     from pconflearn.tabular.diagnosis import verdict
-    from pconflearn.tabular.fitting import check_table
 
-    diagnosis = _diagnose(args)
-    concerns, assessment = diagnosis.concerns(), None
-    if not any(concern.is_fatal for concern in concerns):
-        assessment, found = check_table(diagnosis)
-        concerns += found
+    diagnosis, fitted, concerns = _try_to_fit(args)
     lines = [*diagnosis.reading(), "", *diagnosis.findings(), *_warnings(concerns)]
-    _show(args, _facts(diagnosis, assessment), concerns, [*lines, "", verdict(concerns)[1]])
+    _show(args, _facts(diagnosis, fitted, concerns), concerns, [*lines, "", verdict(concerns)])
 
 
 def fit(args: argparse.Namespace) -> None:
-    from pconflearn.tabular.fitting import fit_table
+    from pconflearn.tabular import report as words
+    from pconflearn.tabular.fitting import drivers_of
     from pconflearn.tabular.model_file import model_text
-    from pconflearn.tabular.report import headline, population_findings, render_report
 
-    _check_outputs([args.file, args.population], [args.output])
-    report = args.report or args.output.with_suffix(".html")
-    _check_outputs([args.file, args.population], [args.output, report])
-    diagnosis = _diagnose(args)
-    concerns = diagnosis.concerns()
-    if fatal := [concern.message for concern in concerns if concern.is_fatal]:
-        raise UserError(f"{args.file} cannot support a model. {' '.join(fatal)}")
-    fitted = fit_table(diagnosis, args.model, args.miss_rate, args.missing)
-    concerns, assessment = [*fitted.concerns, *concerns], fitted.assessment
-    page = render_report(diagnosis, concerns, fitted)
+    outputs.require_writable([args.file, args.population], [args.output])
+    report = args.report or outputs.report_beside(args.output, ".html")
+    outputs.require_writable([args.file, args.population], [args.output, report])
+    ours = {args.output: outputs.is_model(False), report: outputs.is_report("Model report")}
+    outputs.require_ours("fit", ours, args.force)
+    diagnosis, fitted, concerns = _try_to_fit(args)
+    if fatal := [concern for concern in concerns if concern.is_fatal]:
+        if fatal[0].code == "needs_share":
+            raise UserError(f"{args.file} needs the share of positives. {fatal[0].message}")
+        causes = [*fatal, *(c for c in concerns if c.code in ("leak", "copied_confidence"))]
+        messages = " ".join(concern.message for concern in causes)
+        raise UserError(f"{args.file} cannot support a model. {messages}")
+    assert fitted is not None
+    assessment, drivers = fitted.assessment, drivers_of(diagnosis, fitted.model)
+    page = words.render_report(diagnosis, concerns, fitted, drivers)
     write_texts({args.output: model_text(fitted.model), report: page})
-    facts = _facts(diagnosis, assessment)
+    facts = _facts(diagnosis, fitted, concerns)
     for name in (
         *("error", "always_positive_error", "always_negative_error", "share", "auc", "auc_gain"),
-        *("beats_constant", "verdict", "assumption", "miss_rate", "confidence_trust"),
+        *("beats_constant", "verdict", "assumption", "miss_rate", "confidence_trust", "by_share"),
     ):
-        value = getattr(assessment, name)
-        facts[name] = value._asdict() if hasattr(value, "_asdict") else value
-    facts["drivers"] = [asdict(driver) for driver in fitted.drivers]
+        facts[name] = _plain(getattr(assessment, name))
+    facts |= {"drivers": list(map(asdict, drivers)), "model_kind": fitted.kind}
     lines = [
-        headline(assessment),
-        *population_findings(assessment),
+        words.headline(assessment),
+        *words.population_findings(assessment, diagnosis),
+        *words.share_findings(assessment),
         *_warnings(concerns),
         "",
         *diagnosis.reading(),
         "",
         *diagnosis.findings(),
         "",
-        f"The model is in {args.output}, and its report in {report}.",
+        f"The model ({fitted.kind}) is in {args.output}, and its report in {report}.",
     ]
     _show(args, facts | {"model": str(args.output), "report": str(report)}, concerns, lines)
 
@@ -116,18 +118,27 @@ def predict(args: argparse.Namespace) -> None:
     from pconflearn.tabular.model_file import load_model
     from pconflearn.tabular.predicting import Request, predict_file
 
-    _check_outputs([args.model, args.file], [args.output])
+    outputs.require_writable([args.model, args.file], [args.output])
     costs = args.costs and Costs(*args.costs)
-    request = Request(args.id, args.keep, costs, args.rank, args.top, args.reasons)
+    order = {"rank": args.rank, "top": args.top or args.bottom, "least_likely": bool(args.bottom)}
+    request = Request(args.id, args.keep, costs, reasons=args.reasons, force=args.force, **order)
     model, options = load_model(args.model), read_options(args)
     counts, table = predict_file(model, args.file, args.output, request, options)
-    best = f", the best of {counts['scored']:,}," if args.top else ""
+    end = "least likely" if args.bottom else "best"
+    best = f", the {end} of {counts['scored']:,}," if request.top else ""
     line = (
         f"Wrote {counted(counts['rows'], 'row')}{best} to {args.output}: {counts['positive']:,} "
         f"predicted positive, and {counts['unusual']:,} marked as unlike the training data."
     )
     concerns = table.account.concerns
+    if doubt := _DOUBTS.get(model.verdict or ""):
+        message = (
+            f"This model {doubt} than giving everyone the same answer, though it may rank the rows "
+            "well. Before you act on its predictions, measure it with pconf evaluate."
+        )
+        concerns = [Concern("not_shown_better", message), *concerns]
     facts = {"output": str(args.output), "read_as": table.description, "notes": table.account.notes}
+    facts["verdict"] = model.verdict
     _show(args, {**counts, **facts}, concerns, [line, *_warnings(concerns), *table.reading()])
 
 
@@ -139,8 +150,10 @@ def evaluate(args: argparse.Namespace) -> None:
     from pconflearn.tabular.outcomes import OutcomeRoles, read_outcomes
 
     model = load_model(args.model)
-    report = args.report or args.model.with_suffix(".evaluation.html")
-    _check_outputs([args.model, args.file], list(filter(None, [args.recalibrate, report])))
+    report = args.report or outputs.report_beside(args.model, ".evaluation.html")
+    outputs.require_writable([args.model, args.file], [*filter(None, [args.recalibrate, report])])
+    ours = {args.recalibrate: outputs.is_model(True)} if args.recalibrate else {}
+    outputs.require_ours("evaluate", ours | {report: outputs.is_report("Evaluation")}, args.force)
     roles = OutcomeRoles(args.outcome, args.positive, args.weight)
     costs = args.costs and Costs(*args.costs)
     outcomes = read_outcomes(model, args.file, roles, costs, read_options(args))
@@ -160,41 +173,55 @@ def evaluate(args: argparse.Namespace) -> None:
     _show(args, facts, found.concerns, [*lines, f"The report is in {report}{written}."])
 
 
-def _check_outputs(inputs: Sequence[Path | None], outputs: Sequence[Path]) -> None:
-    def same(first: Path, second: Path) -> bool:
-        if first.exists() and second.exists():
-            return first.samefile(second)
-        return os.path.realpath(first) == os.path.realpath(second)
+def _try_to_fit(args: argparse.Namespace) -> tuple["Diagnosis", "Fit | None", list[Concern]]:
+    """All that `check` and `fit` decide, so that they cannot disagree."""
+    from pconflearn.tabular.fitting import fit_table
 
-    for output in outputs:
-        if output.exists() and not output.is_file():
-            raise UserError(f"{output} is not a plain file: name a file to write")
-        if any(same(output, source) for source in inputs if source):
-            raise UserError(f"{output} is an input, and would be lost: choose another name")
-        folder = next(f for f in Path(os.path.realpath(output)).parents if f.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise UserError(f"cannot write {output} in {folder}: choose another folder")
-    if any(same(*pair) for pair in combinations(outputs, 2)):
-        raise UserError("the model and its report would be one file: name another with --report")
+    diagnosis = _diagnose(args)
+    concerns = diagnosis.concerns()
+    if any(concern.is_fatal for concern in concerns):
+        return diagnosis, None, concerns
+    fitted = fit_table(diagnosis, args.model, args.miss_rate, args.missing)
+    return diagnosis, fitted, [*fitted.concerns, *concerns]
 
 
 def _diagnose(args: argparse.Namespace) -> "Diagnosis":
     from pconflearn.tabular.diagnosis import Diagnosis
-    from pconflearn.tabular.population import read_population
+    from pconflearn.tabular.inputs import read_inputs
     from pconflearn.tabular.reading.scales import parse_scale
-    from pconflearn.tabular.reading.survey import Roles, read_survey
+    from pconflearn.tabular.reading.survey import Roles
 
     if args.population_sheet and not args.population:
         raise UserError("--population-sheet needs its workbook: name it with --population")
-    scale, options = parse_scale(args.scale) if args.scale else None, read_options(args)
-    roles = Roles(args.confidence, args.id, scale, args.ignore, args.text, args.weight, args.rater)
-    survey, population = read_survey(args.file, roles, options), None
-    if args.population:
-        population = read_population(args.population, args.population_sheet, survey, options)
-    return Diagnosis(survey, population, args.floor, args.positive_share)
+    trusts_level = args.positive_share == IMPLIED
+    shares = None if trusts_level else args.positive_share
+    if args.activity and args.scale:
+        raise UserError("only the order of an activity is used, so leave out --scale")
+    if args.activity and not shares:
+        raise UserError(
+            "an activity shows who is surer, and not how many are positive: state that share, as "
+            "in --positive-share 80% or 75-85%"
+        )
+    roles = Roles(
+        args.confidence or args.activity,
+        args.id,
+        parse_scale(args.scale) if args.scale else None,
+        *(args.ignore, args.text, args.weight, args.rater),
+        is_activity=bool(args.activity),
+    )
+    population = args.population, args.population_sheet
+    tables = read_inputs(args.file, roles, *population, shares, read_options(args))
+    return Diagnosis(*tables, args.floor, shares, trusts_level)
 
 
-def _facts(diagnosis: "Diagnosis", assessment: "Assessment | None") -> dict[str, Any]:
+def _plain(value: Any) -> Any:
+    """As JSON can hold it."""
+    if hasattr(value, "_asdict"):
+        return {name: _plain(part) for name, part in value._asdict().items()}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def _facts(diagnosis: "Diagnosis", fitted: "Fit | None", concerns: list[Concern]) -> dict[str, Any]:
     survey, population = diagnosis.survey, diagnosis.population
     features = {column.name: column.kind for column in diagnosis.columns}
     return {
@@ -212,13 +239,13 @@ def _facts(diagnosis: "Diagnosis", assessment: "Assessment | None") -> dict[str,
             "rows": len(population.features),
             "notes": population.table.account.notes,
         },
-        "implied_share": diagnosis.uncorrected_share,
+        "implied_share": None if survey.roles.is_activity else diagnosis.uncorrected_share,
         "exponent": diagnosis.exponent,
         "bayes_error": diagnosis.lowest_error,
         "effective_negatives": effective_negatives(diagnosis.weights),
         "heaviest_rows": diagnosis.heaviest_rows(),
-        "signal_p_value": assessment and assessment.signal_p_value,
-        "can_support_model": bool(assessment and assessment.has_signal),
+        "signal_p_value": fitted and fitted.assessment.signal_p_value,
+        "can_support_model": not any(concern.is_fatal for concern in concerns),
     }
 
 

@@ -2,11 +2,13 @@
 
 import argparse
 import math
+import re
 from pathlib import Path
 
 from pconflearn.confidence import DEFAULT_FLOOR
 from pconflearn.tabular.reading.options import ReadOptions
 
+IMPLIED = "implied"
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
 
 Parser = argparse.ArgumentParser
@@ -19,18 +21,6 @@ def add_check(parser: Parser) -> None:
 
 def add_fit(parser: Parser) -> None:
     _add_survey(parser)
-    parser.add_argument(
-        "--miss-rate",
-        type=_fraction,
-        metavar="SHARE",
-        help="the share of positives that may be called negative; moves the threshold",
-    )
-    parser.add_argument(
-        "--model",
-        choices=("linear", "trees"),
-        default="linear",
-        help="trees can learn curved effects, and need more rows (default: linear)",
-    )
     _add_output(parser, "MODEL", "the model file to write")
     parser.add_argument(
         "--report", type=Path, metavar="HTML", help="the report (default: MODEL, ending in .html)"
@@ -44,7 +34,11 @@ def add_predict(parser: Parser) -> None:
     parser.add_argument("--id", metavar="COL", help="the column to copy (default: as in the fit)")
     _add_names(parser, "--keep", "further columns to copy")
     parser.add_argument("--rank", action="store_true", help="sort and number the rows, best first")
-    parser.add_argument("--top", type=_count, metavar="K", help="the same, for the best K only")
+    ends = parser.add_mutually_exclusive_group()
+    ends.add_argument("--top", type=_count, metavar="K", help="the same, for the best K only")
+    ends.add_argument(
+        "--bottom", type=_count, metavar="K", help="only the K least likely, the least likely first"
+    )
     parser.add_argument(
         "--reasons", action="store_true", help="add the columns that move each row the most"
     )
@@ -69,17 +63,31 @@ def add_evaluate(parser: Parser) -> None:
     parser.add_argument(
         "--report", type=Path, metavar="HTML", help="default: MODEL, ending in .evaluation.html"
     )
+    _add_force(parser)
     _add_reading(parser)
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(
-        args.sheet, args.encoding, args.decimal, args.date_order, args.missing, args.number
+        args.sheet,
+        args.encoding,
+        args.decimal,
+        args.date_order,
+        args.missing,
+        args.number,
+        args.use,
     )
 
 
 def _add_output(parser: Parser, metavar: str, meaning: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=metavar, help=meaning)
+    _add_force(parser)
+
+
+def _add_force(parser: Parser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="replace a file that this command did not write"
+    )
 
 
 def _add_names(
@@ -94,11 +102,16 @@ def _add_weight(parser: Parser) -> None:
 
 def _add_survey(parser: Parser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=f"{_TABLE}, of positives only")
-    parser.add_argument(
+    sureness = parser.add_mutually_exclusive_group(required=True)
+    sureness.add_argument(
         "--confidence",
-        required=True,
         metavar="COL",
         help="the column with the chance that someone like this row is positive, as 0.8 or 80%%",
+    )
+    sureness.add_argument(
+        "--activity",
+        metavar="COL",
+        help="or a column of amounts, such as sessions, where more means surer; needs the share",
     )
     parser.add_argument("--id", metavar="COL", help="a column that names the rows")
     parser.add_argument(
@@ -116,9 +129,10 @@ def _add_survey(parser: Parser) -> None:
     parser.add_argument("--population-sheet", metavar="SHEET", help="its sheet, in a workbook")
     parser.add_argument(
         "--positive-share",
-        type=_fraction,
+        type=_share,
         metavar="SHARE",
-        help="the share of everyone that is positive, as 0.3 or 30%%, if you know it",
+        help="the share of everyone that is positive, as 0.3, 30%% or 25-35%%; or implied, to "
+        "trust the level of the confidences",
     )
     parser.add_argument(
         "--floor",
@@ -129,6 +143,19 @@ def _add_survey(parser: Parser) -> None:
     _add_weight(parser)
     parser.add_argument(
         "--rater", metavar="COL", help="who gave each confidence; their rows are held out together"
+    )
+    parser.add_argument(
+        "--miss-rate",
+        type=_fraction,
+        metavar="SHARE",
+        help="the share of positives that may be called negative; moves the threshold",
+    )
+    parser.add_argument(
+        "--model",
+        choices=("auto", "linear", "trees"),
+        default="auto",
+        help="trees can learn curved effects, and need more rows; auto takes them where they do "
+        "clearly better on held-out rows (default: auto)",
     )
     _add_names(parser, "--ignore", "columns to leave out")
     _add_names(parser, "--text", "columns to read as categories")
@@ -150,11 +177,14 @@ def _add_reading(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, for scripts")
     group = parser.add_argument_group("only where the file leaves it open")
     group.add_argument("--sheet", help="the workbook's sheet")
-    group.add_argument("--encoding", help="such as cp1250 or shift_jis")
+    group.add_argument(
+        "--encoding", help="of text that is not Unicode, such as cp1252 or shift_jis"
+    )
     group.add_argument("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark")
     group.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read 01/02/2025")
     _add_names(group, "--missing", "values that mean no answer, as 999 or age=99", "[COL=]VALUE")
     _add_names(group, "--number", "columns of real numbers that look like codes")
+    _add_names(group, "--use", "columns that are real, though they look like a leak or a mistake")
 
 
 def _fraction(text: str) -> float:
@@ -165,6 +195,21 @@ def _fraction(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not above 0 and below 1: write 0.3 or 30%")
+
+
+def _share(text: str) -> tuple[float, float] | str:
+    """Its lowest and highest value, or `IMPLIED`."""
+    if text.strip().lower() == IMPLIED:
+        return IMPLIED
+    ends = re.split(r"\s*(?:(?<![eE])[-\u2013]|to|\.\.)\s*", text.strip(), maxsplit=1)
+    sign = "%" if text.strip().endswith("%") else ""
+    try:
+        values = [_fraction(end if end.endswith("%") else end + sign) for end in ends]
+    except argparse.ArgumentTypeError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a share above 0 and below 1: write 0.3, 30%, 25-35% or {IMPLIED}"
+        ) from None
+    return min(values), max(values)
 
 
 def _count(text: str) -> int:

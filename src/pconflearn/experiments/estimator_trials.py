@@ -19,6 +19,7 @@ from pconflearn.logistic import Linear, choose_strength, fit_linear
 from pconflearn.logits import Floats, to_confidence, to_logit
 from pconflearn.risk import label_weights
 from pconflearn.sources import population_shift
+from pconflearn.trees import raw_scores
 
 Booleans = NDArray[np.bool_]
 Row = dict[str, Any]
@@ -83,6 +84,19 @@ def supervised_line(features: Floats, is_positive: Booleans) -> Linear:
     weights = label_weights(is_positive)
     folds = KFold(5, shuffle=True, random_state=0)
     return fit_linear(features, weights, choose_strength(features, weights, folds))
+
+
+def supervised_trees(features: Floats, is_positive: Booleans) -> Predictor:
+    """LightGBM as it comes, with the number of trees cross-validated."""
+    import lightgbm
+
+    settings = {"objective": "binary", "learning_rate": 0.05, "num_leaves": 8}
+    settings |= {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbosity": -1}
+    data = lightgbm.Dataset(features, is_positive, free_raw_data=False)
+    stop = lightgbm.early_stopping(50, verbose=False)
+    rounds = len(lightgbm.cv(settings, data, 1000, callbacks=[stop])["valid binary_logloss-mean"])
+    booster = lightgbm.train(settings, data, rounds)
+    return Predictor.of_log_odds(lambda rows: raw_scores(booster, rows))
 
 
 def score(predictor: Predictor, features: Floats, is_positive: Booleans) -> Row:

@@ -6,30 +6,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from pconflearn.confidence import (
     bayes_error,
     corrected_weights,
     effective_negatives,
     implied_share,
-    share_exponent,
     weight_concentration,
 )
+from pconflearn.encoding import Column, TraitColumn, learn_columns, trait_columns
+from pconflearn.from_confidences import Knowledge, corrected_if_possible
 from pconflearn.logits import Floats
 from pconflearn.risk import RiskWeights
-from pconflearn.tabular.features import Column, learn_columns
 from pconflearn.tabular.population import Population
 from pconflearn.tabular.reading.account import Concern, concerns_that_hold
 from pconflearn.tabular.reading.survey import Survey
-from pconflearn.wording import counted, listed
+from pconflearn.wording import argument, counted, listed
 
 MIN_ROWS = 10
 _FEW_NEGATIVES = 30
 _HEAVIEST_ROWS = 5
 _DOMINANT_SHARE = 0.25
-_COPY_CORRELATION = 0.98
-_ROWS_FOR_CORRELATION = 20_000
 
 
 @dataclass(frozen=True)
@@ -37,13 +34,26 @@ class Diagnosis:
     survey: Survey
     population: Population | None
     floor: float
-    stated_share: float | None
+    # The lowest and the highest share of positives that were stated.
+    shares: tuple[float, float] | None
+    # The person vouches for the level of the confidences.
+    trusts_level: bool = False
+
+    @property
+    def stated_share(self) -> float | None:
+        return sum(self.shares) / 2 if self.shares else None
+
+    @cached_property
+    def traits(self) -> list[TraitColumn]:
+        """What every positive has, and only some of the population."""
+        everyone = self.population.features if self.population else pd.DataFrame()
+        shared = [trait for trait in trait_columns(self.survey.traits) if trait.name in everyone]
+        return [trait for trait in shared if 0 < trait.encode(everyone[trait.name]).mean() < 1]
 
     @cached_property
     def features(self) -> pd.DataFrame:
         """The positives', with the traits that a population makes useful."""
-        traits = {t.name: t.value for t in self.population.traits} if self.population else {}
-        return self.survey.features.assign(**traits)
+        return self.survey.features.assign(**{trait.name: trait.value for trait in self.traits})
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -51,28 +61,29 @@ class Diagnosis:
         if not population:
             return learn_columns(survey.features, survey.kinds, survey.units)
         both = pd.concat([survey.features, population.features[list(survey.kinds)]])
-        return [*learn_columns(both, survey.kinds, survey.units), *population.traits]
+        return [*learn_columns(both, survey.kinds, survey.units), *self.traits]
 
     @cached_property
-    def exponent(self) -> float:
-        if self.stated_share is None or self.population:
-            return 1.0
+    def _corrected(self) -> tuple[float, RiskWeights]:
+        stated = Knowledge(self.floor, None if self.population else self.stated_share, None)
         confidence = self.survey.confidence.to_numpy()
-        return share_exponent(confidence, self.floor, self.stated_share, self._sample_weight)
+        return corrected_if_possible(
+            confidence, stated.with_room_under_the_share(), self._sample_weight
+        )
 
-    @cached_property
+    @property
+    def exponent(self) -> float:
+        return self._corrected[0]
+
+    @property
     def weights(self) -> RiskWeights:
         """After any correction for the stated share."""
-        return self._weights(self.exponent)
+        return self._corrected[1]
 
     @property
     def _sample_weight(self) -> Floats | None:
         weights = self.survey.weights
         return None if weights is None else np.asarray(weights / weights.mean())
-
-    def _weights(self, exponent: float) -> RiskWeights:
-        confidence = self.survey.confidence.to_numpy()
-        return corrected_weights(confidence, self.floor, exponent, self._sample_weight)
 
     @property
     def floored(self) -> int:
@@ -80,11 +91,12 @@ class Diagnosis:
 
     @property
     def uncorrected_share(self) -> float:
-        return implied_share(self._weights(1.0))
+        confidence = self.survey.confidence.to_numpy()
+        return implied_share(corrected_weights(confidence, self.floor, 1.0, self._sample_weight))
 
     @property
     def lowest_error(self) -> float | None:
-        if self.stated_share is None or self.population:
+        if self.stated_share is None or self.population or self.survey.roles.is_activity:
             return None
         return bayes_error(self.weights, self.stated_share)
 
@@ -106,13 +118,16 @@ class Diagnosis:
         survey, roles = self.survey, self.survey.roles
         lines = [f"{survey.path.name} is read as {survey.description}."]
         used = f"{counted(len(survey.confidence), 'row')} used"
-        blank = f"{survey.blank_confidences:,} left out for a blank confidence"
+        role = "activity" if roles.is_activity else "confidence"
+        blank = f"{survey.blank_confidences:,} left out for a blank {role}"
         lines.append(f"{used}, and {blank}." if survey.blank_confidences else f"{used}.")
-        source = f"The confidence is column {roles.confidence!r}"
+        source = f"The {role} is column {roles.confidence!r}"
+        if roles.is_activity:
+            source += ". Only its order is used: the more active, the surer"
         if roles.scale:
             source += f", where {roles.scale.describe()}"
         lines.append(f"{source}.")
-        if self.floored:
+        if self.floored and not roles.is_activity:
             lines.append(
                 f"{counted(self.floored, 'confidence')} raised to the floor, {self.floor:g}."
             )
@@ -134,6 +149,11 @@ class Diagnosis:
         return lines
 
     def findings(self) -> list[str]:
+        if self.survey.roles.is_activity:
+            return [
+                "The model takes the less active positives to be more like the negatives. Your "
+                "share sets the level of its probabilities."
+            ]
         implied = (
             f"The confidences imply that {self.uncorrected_share:.1%} of everyone is positive."
         )
@@ -145,31 +165,58 @@ class Diagnosis:
                 "say so with --positive-share, or give a sample of everyone with --population."
             ]
         else:
+            way = "lowered" if self.stated_share < self.uncorrected_share else "raised"
             lines = [
-                f"{implied} To meet your {self.stated_share:.1%}, each is raised to the power "
-                f"{self.exponent:.3g}.",
-                "If those corrected confidences are right, even the best possible model is wrong "
-                f"about {self.lowest_error:.1%} of everyone (the Bayes error).",
+                f"{implied} They are {way} to fit your {self.stated_share:.1%}, and keep their "
+                "order.",
+                "If they are then right, even the best possible model is wrong about "
+                f"{self.lowest_error:.1%} of everyone.",
             ]
         lines.append(
-            "The doubt in these rows stands in for the negatives. It is worth about "
-            f"{counted(round(effective_negatives(self.weights)), 'real negative')}."
+            "The model learns what negatives are like from the rows with a low confidence. Those "
+            "tell it about as much as "
+            f"{counted(round(effective_negatives(self.weights)), 'known negative')} would."
         )
         if heaviest := self.heaviest_rows():
-            rows = [
-                f"row {row['row']} ({'' if row['id'] is None else row['id'] + ', '}"
-                f"{row['share_of_negative_weight']:.1%})"
-                for row in heaviest
-            ]
-            lines.append(f"The rows with the most of that weight: {listed(rows)}.")
+            rows = [f"row {row['row']} ({row['share_of_negative_weight']:.1%})" for row in heaviest]
+            lines.append(f"The largest parts of that come from {listed(rows)}.")
         return lines
 
     def concerns(self) -> list[Concern]:
-        if obstacles := self._obstacles():
-            return obstacles
         survey, population = self.survey, self.population
+        if obstacles := self._obstacles():
+            return [*obstacles, *survey.account.concerns]
         others = population.table.account.concerns if population else self._lack_of_doubt()
-        return [*survey.account.concerns, *self._slips(), *others, *_copies(survey)]
+        found = [*survey.account.concerns, *self._slips(), *others, *self._shared_traits()]
+        scale = survey.roles.scale
+        if scale and not scale.is_stated:
+            cause = (
+                f"A scale's points are not chances: that {scale.describe()} is only a convention"
+            )
+            found += self.request_for_share(cause)
+        return found
+
+    def request_for_share(self, cause: str) -> list[Concern]:
+        """Nothing, if the person has said what the level is."""
+        message = (
+            f"{cause}, and nothing in the file can check that level. The confidences imply that "
+            f"{self.uncorrected_share:.1%} of everyone is positive. State the real share, as in "
+            "--positive-share 35% or 30-40%, or add --positive-share implied if you trust them."
+        )
+        is_needed = not (self.shares or self.trusts_level)
+        return concerns_that_hold(is_fatal=True, needs_share=(is_needed, message))
+
+    def _shared_traits(self) -> list[Concern]:
+        return [
+            Concern(
+                "shared_trait",
+                f"Every positive has the same value in column {trait.name!r}, so the model counts "
+                "any other strongly against a row. If that column follows from the outcome, add "
+                f"--ignore {argument(trait.name)}.",
+            )
+            for trait in self.traits
+            if trait.name not in self.survey.wanted
+        ]
 
     def _obstacles(self) -> list[Concern]:
         confidence, has_width = self.survey.confidence, any(c.width for c in self.columns)
@@ -181,10 +228,10 @@ class Diagnosis:
                 "hundreds.",
             ),
             all_equal=(
-                (confidence == 1).all() and not self.population,
-                "All confidences are equal to 1, like class labels, so nothing stands in for the "
-                "negatives. Give each row the chance that someone like it is positive, or give a "
-                "sample of everyone with --population.",
+                confidence.nunique() == 1 and not self.population,
+                f"All rows are equal in column {self.survey.roles.confidence!r}, so nothing shows "
+                "what negatives are like. Give each row the chance that someone like it is "
+                "positive, or give a sample of everyone with --population.",
             ),
             no_features=(
                 not has_width,
@@ -212,6 +259,8 @@ class Diagnosis:
         )
 
     def _lack_of_doubt(self) -> list[Concern]:
+        if self.survey.roles.is_activity:
+            return []
         confidence = self.survey.confidence
         heaviest = max(_HEAVIEST_ROWS, len(confidence) // 100)
         top_share = max(
@@ -219,62 +268,32 @@ class Diagnosis:
             sum(row["share_of_negative_weight"] for row in self.heaviest_rows()),
         )
         return concerns_that_hold(
-            all_equal=(
-                confidence.nunique() == 1,
-                "All confidences are equal, so a model can only give everyone the same answer.",
-            ),
             none_below_half=(
-                confidence.min() >= 0.5,
+                confidence.min() >= 0.5 and not self.shares,
                 "No confidence is under 0.5, so no row shows where the negatives begin, and a "
                 "model may call everyone positive. --population, --positive-share or --miss-rate "
                 "can help.",
             ),
             few_negatives=(
                 effective_negatives(self.weights) < _FEW_NEGATIVES,
-                f"Fewer than {_FEW_NEGATIVES} effective negatives is too few to trust a model or "
-                "its error estimate. Collect more rows, above all doubtful ones.",
+                f"The doubtful rows say less about negatives than {_FEW_NEGATIVES} known ones "
+                "would, which is too little to trust a model or its error estimate. Collect more "
+                "rows, above all doubtful ones.",
             ),
             dominant_rows=(
                 top_share > _DOMINANT_SHARE,
-                f"Just {heaviest:,} of the {len(confidence):,} rows carry {top_share:.0%} of the "
-                "negative weight, so the estimates hang on them. Check their confidences, or "
-                "raise --floor.",
+                f"Just {heaviest:,} of the {len(confidence):,} rows give {top_share:.0%} of what "
+                "is known about negatives, so the estimates hang on them. Check their confidences, "
+                "or raise --floor.",
             ),
         )
 
 
-def verdict(concerns: list[Concern]) -> tuple[bool, str]:
-    if any(c.is_fatal or c.code in ("all_equal", "no_signal") for c in concerns):
-        return False, "This file cannot support a model."
+def verdict(concerns: list[Concern]) -> str:
+    if fatal := {concern.code for concern in concerns if concern.is_fatal}:
+        if fatal == {"needs_share"}:
+            return "This file needs --positive-share before it can support a model."
+        return "This file cannot support a model."
     if concerns:
-        return True, "A model can be fitted, but heed the warnings."
-    return True, "This file can support a model."
-
-
-def _copies(survey: Survey) -> list[Concern]:
-    sample = survey.confidence.sample(
-        min(len(survey.confidence), _ROWS_FOR_CORRELATION), random_state=0
-    )
-    features = survey.features.loc[sample.index]
-    return [
-        Concern(
-            "copied_confidence",
-            f"Column {name!r} all but copies the confidence. If it is made from it, or is unknown "
-            "for the rows that you will predict, name it after --ignore.",
-        )
-        for name, kind in survey.kinds.items()
-        if _follows(features[name], sample, kind)
-    ]
-
-
-def _follows(values: pd.Series, confidence: pd.Series, kind: str) -> bool:
-    if kind == "text":
-        if values.nunique() > len(values) / 2:
-            return False
-        values = confidence.groupby(values).transform("mean")
-    pair = np.array([values, confidence], dtype=np.float64)
-    pair = pair[:, ~np.isnan(pair[0])]
-    if pair.shape[1] < MIN_ROWS or not np.ptp(pair, axis=1).all():
-        return False
-    closest = max(abs(np.corrcoef(own).flat[1]) for own in (pair, rankdata(pair, axis=1)))
-    return bool(closest >= _COPY_CORRELATION)
+        return "A model can be fitted, but heed the warnings."
+    return "This file can support a model."

@@ -108,6 +108,16 @@ class Evaluation:
             for top, own in zip(_LIFT_AT, found, strict=True)
         ]
 
+    @property
+    def lift_among_least_likely(self) -> list[dict[str, float]]:
+        """From the worst row up. The negatives there are those that the best rows leave out."""
+        taken = 1 - np.array(_LIFT_AT)
+        negatives_taken = (taken - self.share * np.interp(taken, *self.gains)) / (1 - self.share)
+        return [
+            {"bottom": bottom, "negatives_found": own, "lift": own / bottom}
+            for bottom, own in zip(_LIFT_AT, (1 - negatives_taken).tolist(), strict=True)
+        ]
+
     def calibration(self, chances: Floats) -> list[dict[str, float]]:
         """For groups of about equal size, the mean probability and the share that was positive."""
         count = np.clip(len(chances) // _ROWS_PER_BIN, 1, _BINS)
@@ -199,7 +209,10 @@ def recalibrate(model: TableModel, known: Outcomes) -> Recalibration:
         is_cautious = model.cautious_offset is not None
         threshold = -b / a - (model.cautious_offset or 0)
         model = replace(model, threshold=threshold, caution=model.caution if is_cautious else None)
-    return Recalibration(model, to_confidence(held_out))
+    called = known.predictions if model.miss_rate else (held_out > 0).astype(np.float64)
+    gain = Evaluation(replace(known, predictions=called), None).accuracy_gain
+    verdict = "better" if gain.low > 0 else "cannot tell" if gain.high > 0 else "not better"
+    return Recalibration(replace(model, verdict=verdict), to_confidence(held_out))
 
 
 def _effective(weights: Floats) -> float:

@@ -22,7 +22,7 @@ def headline(found: Evaluation) -> str:
 
 
 def findings(found: Evaluation, corrected: Recalibration | None) -> list[str]:
-    known, tenth = found.outcomes, found.lift[1]
+    known, tenth, last = found.outcomes, found.lift[1], found.lift_among_least_likely[1]
     precision = ""
     if found.precision is not None:
         precision = f", and is right about {found.precision:.1%} of those that it calls positive"
@@ -33,6 +33,8 @@ def findings(found: Evaluation, corrected: Recalibration | None) -> list[str]:
         f"{found.balanced_accuracy:.1%}.",
         f"Its best {tenth['top']:.0%} of rows hold {tenth['positives_found']:.1%} of the "
         f"positives: a lift of {tenth['lift']:.2f}.",
+        f"Its least likely {last['bottom']:.0%} hold {last['negatives_found']:.1%} of the "
+        f"negatives, such as leavers: a lift of {last['lift']:.2f}.",
         f"Its probabilities average {found.mean(found.chances):.1%}. Their Brier score is "
         f"{found.brier(found.chances):.4f}, where lower is better and giving everyone the true "
         f"share scores {found.share * (1 - found.share):.4f}.",
@@ -64,6 +66,7 @@ def facts(found: Evaluation, corrected: Recalibration | None) -> dict[str, Any]:
         "recall": found.recall,
         "auc": found.auc._asdict(),
         "lift": found.lift,
+        "lift_among_least_likely": found.lift_among_least_likely,
         "mean_probability": found.mean(found.chances),
         "brier": found.brier(found.chances),
         "recalibrated_brier": corrected and found.brier(corrected.held_out),

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pconflearn.caution import Caution
+from pconflearn.encoding import Column, encode, owners
 from pconflearn.logits import Floats
-from pconflearn.tabular.features import Column, encode
 from pconflearn.tabular.reading.options import ReadOptions
+from pconflearn.trees import load_booster, raw_scores
 
 
 class Costs(NamedTuple):
@@ -46,12 +47,25 @@ class TableModel:
     traits: list[Column] = field(default_factory=list)
     # What stood for no answer in training.
     missing: list[str] = field(default_factory=list)
+    # Whether it was found to be more accurate than a constant. Older files do not say.
+    verdict: str | None = None
+
+    @property
+    def is_recalibrated(self) -> bool:
+        return tuple(self.calibration) != (1, 0)
 
     @cached_property
     def _boosters(self) -> list[tuple[float, Any]]:
-        from pconflearn.tabular.trees import load_trees
+        return [(weight, load_booster(text)) for weight, text in self.trees or ()]
 
-        return [(weight, load_trees(text)) for weight, text in self.trees or ()]
+    def without_unused_values(self) -> "TableModel":
+        """It predicts the same, and names no category that has no part in that."""
+        places = owners(self.columns)
+        is_used = np.array(self.slopes or np.zeros(len(places))) != 0
+        for weight, trees in self._boosters:
+            is_used |= weight * trees.feature_importance() > 0
+        columns = [c.hiding_unused(is_used[places == p]) for p, c in enumerate(self.columns)]
+        return replace(self, columns=columns, traits=[t.hiding_unused([]) for t in self.traits])
 
     def options(self, given: ReadOptions) -> ReadOptions:
         return replace(given, missing=[*self.missing, *given.missing])
@@ -63,7 +77,7 @@ class TableModel:
         matrix = encode(self.columns, features)
         if self.slopes is None:
             scores = np.full(len(features), self.offset)
-            scores += sum(w * trees.predict(matrix, raw_score=True) for w, trees in self._boosters)
+            scores += sum(w * raw_scores(trees, matrix) for w, trees in self._boosters)
         else:
             scores = matrix @ np.array(self.slopes) + self.offset
         errors = Caution(*np.array(self.caution)).score_errors(matrix) if self.caution else 0.0
@@ -76,10 +90,10 @@ class TableModel:
     def parts(self, features: pd.DataFrame) -> Floats:
         """[row, column]: what the column adds to the log-odds of a typical training row."""
         matrix = encode(self.columns, features)
-        owners = np.repeat(np.arange(len(self.columns)), [c.width for c in self.columns])
-        gains = self.calibration[0] * np.array(self.slopes or np.ones(len(owners)))
-        shape = (len(owners), len(self.columns))
-        by_column = sparse.csr_matrix((gains, (np.arange(len(owners)), owners)), shape=shape)
+        places = owners(self.columns)
+        gains = self.calibration[0] * np.array(self.slopes or np.ones(len(places)))
+        shape = (len(places), len(self.columns))
+        by_column = sparse.csr_matrix((gains, (np.arange(len(places)), places)), shape=shape)
 
         def summed(parts: Any) -> Floats:
             sums = parts @ by_column
@@ -91,5 +105,5 @@ class TableModel:
         parts = np.zeros((len(features), len(self.columns)))
         for weight, trees in self._boosters:
             # Shapley values, which are centred already. The last is the base score.
-            parts += weight * summed(trees.predict(matrix, pred_contrib=True)[:, :-1])
+            parts += weight * summed(raw_scores(trees, matrix, pred_contrib=True)[:, :-1])
         return parts

@@ -6,16 +6,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pconflearn.encoding import Column, NumberColumn, TextColumn, TraitColumn
 from pconflearn.errors import UserError, require_known_format
-from pconflearn.tabular.features import Column, NumberColumn, TextColumn, TraitColumn
 from pconflearn.tabular.model import TableModel
+from pconflearn.tabular.reading.cells import BOOLEAN_WORDS
 
 FORMAT = "pconflearn table model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def model_text(model: TableModel) -> str:
-    contents = asdict(model)
+    contents = asdict(model.without_unused_values())
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "sha256": _digest(contents)}
     return json.dumps(header | {"model": contents}, indent=1) + "\n"
 
@@ -38,6 +39,8 @@ def load_model(path: Path) -> TableModel:
             raise ValueError("its contents have changed")
         if stored["format_version"] == 1:
             contents = _from_version_1(contents)
+        if stored["format_version"] <= 2:
+            _from_version_2(contents)
         columns = {key: list(map(_column, contents[key])) for key in ("columns", "traits")}
         return TableModel(**contents | columns)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -53,6 +56,13 @@ def _from_version_1(contents: dict[str, Any]) -> dict[str, Any]:
             column["size"] = column["median"]
     trees = contents["trees"] and [(1.0, contents["trees"])]
     return contents | {"trees": trees, "cautious_offset": 0.0, "traits": []}
+
+
+def _from_version_2(contents: dict[str, Any]) -> None:
+    """A trait's true and false are now 1 and 0."""
+    for column in (*contents["columns"], *contents["traits"]):
+        if column["kind"] == "trait":
+            column["value"] = BOOLEAN_WORDS.get(column["value"], column["value"])
 
 
 def _column(fields: dict[str, Any]) -> Column:

@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pconflearn.encoding import Column, NumberColumn, TextColumn, TraitColumn, typical_size
 from pconflearn.errors import UserError
-from pconflearn.tabular.features import Column, NumberColumn, TraitColumn
+from pconflearn.tabular.drift import Drift
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.parsing import Parser
 from pconflearn.tabular.reading.progress import with_progress
 from pconflearn.tabular.reading.table import Table, empty_rows, open_table
-from pconflearn.tabular.reading.units import ROWS_TO_JUDGE, distance, typical_size
-from pconflearn.wording import listed
+from pconflearn.tabular.reading.units import ROWS_TO_JUDGE, distance
+from pconflearn.wording import argument, listed
 
 
 @dataclass(frozen=True)
 class Chunk:
-    # As typed, under the file's names.
+    # As the file has them, under the file's names.
     cells: pd.DataFrame
     # Under training's names.
     features: pd.DataFrame
@@ -58,6 +59,7 @@ class NewRows:
         numbers = {n: c for n, c in self._by_name.items() if isinstance(c, NumberColumn)}
         self.parser = Parser(table, options, numbers)
         self._off_scale: set[str] = set()
+        self.drifts = {column.name: Drift(column) for column in self.columns}
         known = {*table.unnamed, *self._used}
         if unused := [name for name in table.names if name not in known]:
             more = [f"{len(unused) - 20:,} more"] if len(unused) > 20 else []
@@ -70,6 +72,7 @@ class NewRows:
             features.columns = [column.name for column in self.columns]
             for column in self.columns:
                 self._judge(column, features[column.name])
+                self.drifts[column.name].add(features[column.name])
             is_empty = False
             yield Chunk(cells, features)
         if is_empty:
@@ -93,6 +96,7 @@ class NewRows:
             for name in sorted(self.table.unnamed):
                 if not empty_rows(chunk[[name]]).all():
                     account.note(f"Not used: {name} (it has no heading).")
+            self.table.require_results(chunk[self._used])
             is_empty = empty_rows(chunk[self._used])
             account.leave_out(chunk.index[is_empty], "nothing in the model's columns")
             yield chunk.loc[~is_empty, self._used]
@@ -103,8 +107,8 @@ class NewRows:
         if isinstance(column, TraitColumn):
             if column.is_unusual(values).all():
                 self.table.account.note(
-                    f"Every positive has {column.value!r} in column {column.name!r}, and these "
-                    "rows do not. If that does not matter, name it after --ignore in the fit."
+                    f"All positives have one value in column {column.name!r}, and these rows "
+                    "have others. If that does not matter, name it after --ignore in the fit."
                 )
             return
         share, doubt = column.is_unusual(values).mean(), ""
@@ -114,7 +118,8 @@ class NewRows:
             if has_enough and distance(values, column) > 1:
                 self._off_scale.add(column.name)
                 doubt = f"a typical value is {typical_size(values):.4g}, not {column.size:.4g}"
-        if not doubt and share > 1 / 3:
+        expected = column.rare_share if isinstance(column, TextColumn) else 0
+        if not doubt and share > expected + 1 / 3:
             doubt = f"{share:.0%} of its rows are blank, new or out of range"
         if doubt:
             check = "unit and decimal mark" if is_number else "values are written the same way"
@@ -123,6 +128,19 @@ class NewRows:
                 column.name,
                 f"Column {column.name!r} of {self.table.path.name} is far from the training data: "
                 f"{doubt}. Check {'its' if is_number else 'that its'} {check}.",
+            )
+
+
+def refuse_drift(
+    table: Table, drifts: Mapping[str, Drift], options: ReadOptions, share: float | None = None
+) -> None:
+    """Once all of the table is read."""
+    vouched = set(map(table.find, options.use))
+    for name, drift in drifts.items():
+        if table.find(name) not in vouched and (fault := drift.fault(share)):
+            raise UserError(
+                f"{table.path}, column {name!r}: {fault}. If it is right as it is, add --use "
+                f"{argument(name)}"
             )
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pconflearn.encoding import name_key
 from pconflearn.errors import UserError
 from pconflearn.logits import Floats
 from pconflearn.tabular.model import Costs, TableModel
-from pconflearn.tabular.new_rows import open_rows
-from pconflearn.tabular.reading.cells import BLANK, name_key
+from pconflearn.tabular.new_rows import open_rows, refuse_drift
+from pconflearn.tabular.reading.cells import BLANK
 from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.tabular.reading.parsing import traits
+from pconflearn.tabular.reading.parsing import answers
 from pconflearn.tabular.reading.survey import read_weights
 from pconflearn.tabular.reading.table import Table
 from pconflearn.wording import listed
@@ -54,7 +55,7 @@ def read_outcomes(
     with open_rows(path, model.options(options), model.columns, [], others) as rows:
         table = rows.table
         for chunk in rows.chunks("Evaluating"):
-            outcome = traits(rows.parser.without_missing(chunk.cells[table.column(roles.column)]))
+            outcome = answers(rows.parser.without_missing(chunk.cells[table.column(roles.column)]))
             log_odds, predictions = model.judge(chunk.features, costs)
             part = pd.DataFrame({"outcome": outcome, "called": predictions, "log_odds": log_odds})
             # "None" may be an outcome.
@@ -65,6 +66,7 @@ def read_outcomes(
                 cells = chunk.cells.loc[is_known, [table.column(roles.weight)]]
                 part["weight"] = read_weights(table, rows.parser, cells)
             parts.append(part)
+    refuse_drift(table, rows.drifts, options)
     known = pd.concat(parts)
     values = set(known["outcome"].unique())
     positive = _positive_values(f"{path}, column {roles.column!r}", values, roles.positive)
@@ -90,7 +92,7 @@ def _positive_values(column: str, values: set[str], stated: str | None) -> set[s
         if not is_plain:
             raise UserError(f"{column} holds {names}: name the positive one with --positive")
         return values & _YES
-    key = traits(pd.Series([stated], dtype="str")).iloc[0]
+    key = answers(pd.Series([stated], dtype="str")).iloc[0]
     if is_plain and key in _YES | _NO:
         return values & (_YES if key in _YES else _NO)
     if key not in values:

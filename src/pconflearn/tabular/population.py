@@ -1,18 +1,19 @@
 """An unlabelled sample of everyone, read by the columns of the positives."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.errors import UserError
-from pconflearn.tabular.features import TraitColumn, learn_columns, trait_columns
+from pconflearn.encoding import categories, learn_columns, trait_columns
+from pconflearn.tabular.drift import Drift
 from pconflearn.tabular.new_rows import open_rows
 from pconflearn.tabular.reading import limits
+from pconflearn.tabular.reading.cells import text_of
 from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.tabular.reading.survey import Survey, read_weights
+from pconflearn.tabular.reading.survey import Survey, read_weights, require_fair_weights
 from pconflearn.tabular.reading.table import Table
-from pconflearn.wording import argument
 
 
 @dataclass(frozen=True)
@@ -20,42 +21,41 @@ class Population:
     table: Table
     features: pd.DataFrame
     weights: pd.Series | None
-    # What every positive has, and only some of these rows.
-    traits: list[TraitColumn]
+    # Blank where a row has no rater.
+    raters: pd.Series | None
+    drifts: dict[str, Drift]
 
 
 def read_population(
-    path: Path, sheet: str | None, survey: Survey, options: ReadOptions
+    path: Path, sheet: str | None, survey: Survey, optional: Collection[str], options: ReadOptions
 ) -> Population:
+    """It need not have the features that are `optional`, nor the positives' shared traits."""
     options = replace(options, sheet=sheet, sheet_option="--population-sheet")
     columns = learn_columns(survey.features, survey.kinds, survey.units)
-    traits, weight = trait_columns(survey.traits), survey.roles.weight
-    parts, weights, count = [], [], 0
-    with open_rows(path, options, columns, traits, {}, filter(None, [weight])) as rows:
+    needed = [column for column in columns if column.name not in optional]
+    others = [*(c for c in columns if c.name in optional), *trait_columns(survey.traits)]
+    roles = survey.roles
+    parts, weights, raters, count = [], [], [], 0
+    further = filter(None, [roles.weight, roles.rater])
+    with open_rows(path, options, needed, others, {}, further) as rows:
         table = rows.table
-        weight = weight and table.find(weight)
+        weight, rater = (name and table.find(name) for name in (roles.weight, roles.rater))
         for chunk in rows.chunks(f"Reading {path.name}"):
             count += len(chunk.cells)
             limits.require_fits_in_memory(count + len(survey.features), len(rows.columns))
             parts.append(chunk.features)
             if weight:
                 weights.append(read_weights(table, rows.parser, chunk.cells[[weight]]))
-    features = pd.concat(parts)
-    for name, kind in survey.kinds.items():
-        if (features[name] == "" if kind == "text" else features[name].isna()).all():
-            raise UserError(
-                f"{path}, column {name!r}: every cell is blank, so it would only tell the two "
-                f"files apart. Add --ignore {argument(name)}"
-            )
-    if survey.roles.weight and not weight:
-        table.account.note(f"It has no column {survey.roles.weight!r}, so its rows weigh the same.")
-    traits = [t for t in traits if t.name in features and 0 < t.encode(features[t.name]).mean() < 1]
-    for trait in traits:
-        table.account.warn(
-            "shared_trait",
-            trait.name,
-            f"Every positive has {trait.value!r} in column {trait.name!r}, so the model counts "
-            "any other value strongly against a row. If that column is the outcome, or follows "
-            f"from it, add --ignore {argument(trait.name)}.",
+            if rater:
+                names = categories(text_of(chunk.cells[rater]))
+                raters.append(names.mask(names == ""))
+    if roles.weight and not weight:
+        table.account.note(f"It has no column {roles.weight!r}, so its rows weigh the same.")
+    if roles.rater and not rater:
+        table.account.note(
+            f"It has no column {roles.rater!r}, so its rows are held out with a rater only where "
+            "their other columns show which."
         )
-    return Population(table, features, pd.concat(weights) if weights else None, traits)
+    all_weights, all_raters = (pd.concat(own) if own else None for own in (weights, raters))
+    require_fair_weights(table, all_weights)
+    return Population(table, pd.concat(parts), all_weights, all_raters, rows.drifts)

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pconflearn.encoding import name_key
 from pconflearn.logits import to_confidence
 from pconflearn.tabular.drivers import main_reasons
 from pconflearn.tabular.model import Costs, TableModel
-from pconflearn.tabular.new_rows import Chunk, NewRows, open_rows
-from pconflearn.tabular.reading.cells import name_key
+from pconflearn.tabular.new_rows import Chunk, NewRows, open_rows, refuse_drift
+from pconflearn.tabular.outputs import is_prediction, require_ours
+from pconflearn.tabular.reading.cells import text_of
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.table import Table
 from pconflearn.tabular.writing import write_table
@@ -31,6 +33,10 @@ class Request:
     rank: bool = False
     top: int | None = None
     reasons: bool = False
+    # Ranks run from the least likely row.
+    least_likely: bool = False
+    # The output may replace any file.
+    force: bool = False
 
 
 def predict_file(
@@ -45,6 +51,7 @@ def predict_file(
         for chunk in rows.chunks("Predicting"):
             counts["scored"] += len(chunk.cells)
             yield _predict(model, rows, chunk, id_column, request)
+        refuse_drift(rows.table, rows.drifts, options)
 
     def count(results: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for result in results:
@@ -53,9 +60,10 @@ def predict_file(
             yield result.drop(columns=_LOG_ODDS)
 
     with open_rows(source, model.options(options), model.columns, model.traits, others) as rows:
+        require_ours("predict", {output: is_prediction(rows.table.names)}, request.force)
         results = score(rows)
         is_ranked = request.rank or request.top
-        write_table(output, count(_ranked(results, request.top) if is_ranked else results))
+        write_table(output, count(_ranked(results, request) if is_ranked else results))
     return dict(counts), rows.table
 
 
@@ -72,14 +80,15 @@ def _predict(
     }
     if request.reasons:
         typed = {
-            column.name: chunk.cells[rows.table.column(column.name)] for column in model.columns
+            column.name: text_of(chunk.cells[rows.table.column(column.name)])
+            for column in model.columns
         }
         ours["reasons"] = main_reasons(model, chunk.features, typed)
     taken = {*ours, *(["rank"] if request.rank or request.top else [])}
 
     def copied(name: str, role: str) -> dict[str, pd.Series]:
         own = rows.table.column(name)
-        return {f"{own} ({role})" if name_key(own) in taken else own: chunk.cells[own]}
+        return {f"{own} ({role})" if name_key(own) in taken else own: text_of(chunk.cells[own])}
 
     result = copied(id_column, "ID") if id_column else {"row": chunk.cells.index}
     taken |= set() if id_column else {"row"}
@@ -89,11 +98,14 @@ def _predict(
     return pd.DataFrame(result | {_LOG_ODDS: log_odds}, index=chunk.cells.index)
 
 
-def _ranked(results: Iterator[pd.DataFrame], top: int | None) -> Iterator[pd.DataFrame]:
-    """Likeliest first, and equals in the file's order. With `top`, only those are held."""
+def _ranked(results: Iterator[pd.DataFrame], request: Request) -> Iterator[pd.DataFrame]:
+    """Equals stay in the file's order. With a `top`, only that many are held."""
+    top, is_rising = request.top, request.least_likely
 
     def best(parts: list[pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat(parts).sort_values(_LOG_ODDS, ascending=False, kind="stable").iloc[:top]
+        return (
+            pd.concat(parts).sort_values(_LOG_ODDS, ascending=is_rising, kind="stable").iloc[:top]
+        )
 
     held: list[pd.DataFrame] = []
     for result in results:

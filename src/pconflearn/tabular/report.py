@@ -7,6 +7,7 @@ from matplotlib.ticker import PercentFormatter
 from pconflearn.assessment import Assessment
 from pconflearn.plotting import new_figure
 from pconflearn.tabular.diagnosis import Diagnosis
+from pconflearn.tabular.drivers import Driver
 from pconflearn.tabular.fitting import Fit
 from pconflearn.tabular.pages import BLUE, GREY, ORANGE, render, with_interval
 from pconflearn.tabular.reading.account import Concern
@@ -26,18 +27,19 @@ def headline(assessment: Assessment) -> str:
     )
 
 
-def population_findings(assessment: Assessment) -> list[str]:
+def population_findings(assessment: Assessment, diagnosis: Diagnosis) -> list[str]:
     if not (assessment.auc and assessment.auc_gain):
         return []
     gain = assessment.auc_gain
+    source = "levels of activity" if diagnosis.survey.roles.is_activity else "confidences"
     worth = "add" if gain.low > 0 else "take away" if gain.high < 0 else "add nothing clear"
     lines = [
         f"The model ranks a positive above a negative {with_interval(assessment.auc)} of the time "
         "(the AUC).",
-        f"The confidences make up {assessment.confidence_trust:.0%} of the score. Against a model "
+        f"The {source} make up {assessment.confidence_trust:.0%} of the score. Against a model "
         f"of the population alone they {worth}: the AUC changes by {with_interval(gain, '+.1%')}.",
     ]
-    if assessment.share.low < assessment.share.high:
+    if not assessment.by_share:
         lines.append(
             f"An estimated {with_interval(assessment.share)} of the population is positive. If you "
             "know the share, say so with --positive-share."
@@ -45,8 +47,21 @@ def population_findings(assessment: Assessment) -> list[str]:
     return lines
 
 
-def render_report(diagnosis: Diagnosis, concerns: list[Concern], fit: Fit) -> str:
-    drivers = fit.drivers[:_DRIVERS_SHOWN]
+def share_findings(assessment: Assessment) -> list[str]:
+    if not assessment.by_share:
+        return []
+    cases = [
+        f"at {own.share:.1%}, it is wrong {own.error.value:.1%} of the time"
+        + (f" and its AUC is {own.auc.value:.1%}" if own.auc else "")
+        for own in assessment.by_share
+    ]
+    return [f"These estimates move with the true share: {'; '.join(cases)}."]
+
+
+def render_report(
+    diagnosis: Diagnosis, concerns: list[Concern], fit: Fit, drivers: list[Driver]
+) -> str:
+    drivers = drivers[:_DRIVERS_SHOWN]
     return render(
         "fit.html.j2",
         title=f"Model report: {diagnosis.survey.path.name}",
@@ -55,10 +70,10 @@ def render_report(diagnosis: Diagnosis, concerns: list[Concern], fit: Fit) -> st
         concerns=concerns,
         diagnosis=diagnosis,
         fit=fit,
-        population_findings=population_findings(fit.assessment),
+        population_findings=population_findings(fit.assessment, diagnosis),
         drivers=drivers,
         strongest=max(drivers[0].importance, 1e-9),
-        confidence_plot=_plot_confidence(diagnosis),
+        confidence_plot=None if diagnosis.survey.roles.is_activity else _plot_confidence(diagnosis),
         score_plot=_plot_scores(fit.assessment),
     )
 
@@ -73,9 +88,9 @@ def _plot_confidence(diagnosis: Diagnosis) -> Figure:
         shares = np.linspace(0, 1, 501)
         heights = np.interp(shares, np.linspace(0, 1, len(carried)), carried / carried[-1])
         curve.plot(shares, heights, color=BLUE, label="These rows")
-        curve.plot([0, 1], [0, 1], color=GREY, linestyle="dotted", label="If all weighed the same")
-        curve.set(title="Who stands in for the negatives", xlabel="Rows, most doubtful first")
-        curve.set_ylabel("Share of the negative weight")
+        curve.plot([0, 1], [0, 1], color=GREY, linestyle="dotted", label="If all counted the same")
+        curve.set(title="Who shows what negatives are like", xlabel="Rows, most doubtful first")
+        curve.set_ylabel("Their part of that evidence")
         curve.legend(loc="lower right")
         for axis in (curve.xaxis, curve.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
@@ -96,6 +111,9 @@ def _plot_scores(assessment: Assessment) -> Figure:
         label=["Called negative", "Called positive"],
     )
     axes.axvline(0, color=GREY, linestyle="dotted")
-    axes.set(xlabel="Held-out score, in log-odds from the threshold", ylabel="Your positives")
+    axes.set(
+        xlabel="Score from a model that had not seen the row (0 is the boundary)",
+        ylabel="Your positives",
+    )
     figure.legend(loc="outside upper center", ncols=2)
     return figure

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from pconflearn.errors import UserError
 from pconflearn.files import atomic_path
+from pconflearn.tabular.outputs import SHEET
 from pconflearn.tabular.reading import limits
 
 # A spreadsheet would run it. A plain signed number is harmless.
@@ -71,7 +72,7 @@ def _workbook(path: Path, chunks: Chunks) -> None:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("predictions")
+    sheet = book.create_sheet(SHEET)
 
     def typed(value: Any) -> Any:
         if not isinstance(value, str):

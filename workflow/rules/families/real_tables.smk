@@ -48,14 +48,15 @@ rule measure_table:
     params:
         **command("measure_table.py"),
         splits=lambda w: experiment(w).resolved.splits,
+        draws=lambda w: experiment(w).resolved.draws,
         seed=CONFIG.seed,
         commit=untracked(COMMIT),
     message:
         "{wildcards.experiment}: comparing the methods on {wildcards.task}"
     shell:
         "{params.command} --task {wildcards.task:q} --splits {params.splits:q}"
-        " --seed {params.seed:q} --commit {params.commit:q} --table {input.table:q}"
-        " --results {output.results:q} > {log:q} 2>&1"
+        " --draws {params.draws:q} --seed {params.seed:q} --commit {params.commit:q}"
+        " --table {input.table:q} --results {output.results:q} > {log:q} 2>&1"
 
 
 rule real_tables:

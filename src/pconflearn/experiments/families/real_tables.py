@@ -9,12 +9,13 @@ from pconflearn.experiments.experiment import Study, require_known
 from pconflearn.experiments.fields import Count, Names, Section
 
 # For a task with three kinds of confidence.
-_SECONDS_PER_SPLIT = 12
+_SECONDS_PER_SPLIT = 45
 
 
 class TablesSection(Section):
     tasks: Names
     splits: Count
+    draws: Count
 
 
 class RealTables(Study):
@@ -40,7 +41,8 @@ class RealTables(Study):
         for task in self.resolved.tasks:
             file = file_of(task)
             table = load_task(task, file.download(self.config.sources) if file else None)
-            yield from measure_table(task, table, self.resolved.splits, self.config.seed)
+            settings = self.resolved
+            yield from measure_table(task, table, settings.splits, settings.draws, self.config.seed)
 
 
 EXPERIMENTS = {"real_tables": RealTables}

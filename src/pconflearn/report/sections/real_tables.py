@@ -13,12 +13,14 @@ _KINDS = {
     "exact": "Exact",
     "five_point": "Five-point",
     "over_confident": "Over-confident",
+    "activity": "Activity",
 }
 _METHODS = {
     "constant": "A constant",
     "pconf": "Pconf",
     "pconf_floor": "Pconf, floor 0.05",
     "robust": "Robust",
+    "over_maximum": "Robust, counts over their maximum",
     "pconf_share": "Pconf, share",
     "ridge_share": "Ridge on logits, share",
     "robust_share": "Robust, share",
@@ -26,7 +28,12 @@ _METHODS = {
     "pu": "Population alone, share",
     "pu_pconf_mean": "Its mean with Pconf, share",
     "population_share": "Blend, share",
+    "auto": "Auto",
+    "auto_share": "Auto, share",
+    "auto_population": "Auto blend",
+    "auto_population_share": "Auto blend, share",
     "supervised": "Supervised",
+    "supervised_trees": "Supervised LightGBM",
 }
 _METRICS = {
     "Accuracy / balanced accuracy": ["accuracy", "balanced_accuracy"],
@@ -42,8 +49,10 @@ _CREDITS = (
 
 def honesty(rows: pd.DataFrame) -> pd.DataFrame:
     """By method: how what its fits said of themselves compares with the test rows."""
-    key = ["task", "confidence", "split"]
-    constant = rows[rows["method"] == "constant"].set_index(key)["accuracy"].rename("constant")
+    key = ["task", "confidence", "split", "draw"]
+    rows = rows.assign(draw=rows.get("draw", -1)).fillna({"draw": -1})
+    constants = rows[rows["method"].isin(["constant", "drawn_constant"])]
+    constant = constants.set_index(key)["accuracy"].rename("constant")
     said = rows.dropna(subset="verdict").join(constant, on=key)
     is_better = said["verdict"] == "better"
     counts = said[["method"]].assign(
@@ -64,12 +73,15 @@ class RealTablesSection(StudySection):
         for title, metrics in _METRICS.items():
             means = results.summary.groupby(["method", "confidence"])[metrics].mean()
             texts = means.map(number).agg(" / ".join, axis=1)
-            rows = [cells(name, *texts[method][kinds]) for method, name in _METHODS.items()]
+            rows = [
+                cells(_METHODS[method], *texts[method].reindex(kinds, fill_value=""))
+                for method in _methods(results.summary)
+            ]
             groups.append([cells(title), *rows])
         how = (
             "Scores on the test rows, times 100, as means over the tasks and "
             f"{counted(self.experiment.resolved.splits, 'split')} of each. A lower Brier score is "
-            "better. Every model is linear."
+            "better. Auto chooses between a line and trees; all but it and LightGBM are linear."
         )
         caption = sentences(self.options.caption or f"{self.title}.", how)
         header = ["Method", *(_KINDS[kind] for kind in kinds)]
@@ -88,18 +100,21 @@ class RealTablesSection(StudySection):
             "In SUPPORT2 the confidence is a physician's estimate of survival. On the other tables "
             "it is a teacher's, which is half linear and half boosted trees and has a third of the "
             "rows to itself: exact, rounded to five points, or with log-odds z made 1.5 z + 1.5. "
+            "An activity is a simulated count that grows with the teacher's confidence, and only "
+            "its order is used. "
             "Training, population and test rows are disjoint, and a stated share is the true one. "
             "Robust is the estimator's method with no population, and Blend its method with one. "
             "Both were developed on other splits of these same tables."
         )
         rows = results.summary
-        return [setting, _accuracies(rows), _self_reports(rows), _CREDITS]
+        return [setting, _accuracies(rows), *_trees(rows), _self_reports(rows), _CREDITS]
 
     def _draw(self, results: Results) -> Drawing:
-        kinds, methods = _kinds(results.summary), [m for m in _METHODS if m != "supervised"]
+        kinds = _kinds(results.summary)
+        methods = [method for method in _methods(results.summary) if method != "supervised"]
         means = results.summary.pivot_table("accuracy", ["confidence", "task"], "method")
         gaps = means[methods].sub(means["supervised"], axis=0)
-        figure, row = panels(2.6, len(kinds), sharey=True, sharex=True)
+        figure, row = panels(0.8 + 0.17 * len(methods), len(kinds), sharey=True, sharex=True)
         places = range(len(methods))
         for axes, kind in zip(row, kinds, strict=True):
             shades = ["#D55E00" if method in _DEFAULTS else "#BBBBBB" for method in methods]
@@ -109,7 +124,7 @@ class RealTablesSection(StudySection):
             axes.set_xscale("symlog", linthresh=2)
             axes.set_xticks([-20, -2, 0], ["-20", "-2", "0"])
             axes.minorticks_off()
-            axes.set(title=_KINDS[kind], xlabel="Against Supervised")
+            axes.set(title=_KINDS[kind], xlabel="Gap")
         name_rows(row[0], [_METHODS[method] for method in methods])
         return figure
 
@@ -118,8 +133,24 @@ def _kinds(rows: pd.DataFrame) -> list[str]:
     return [kind for kind in _KINDS if (rows["confidence"] == kind).any()]
 
 
+def _methods(rows: pd.DataFrame) -> list[str]:
+    return [method for method in _METHODS if (rows["method"] == method).any()]
+
+
+def _trees(rows: pd.DataFrame) -> list[str]:
+    if "supervised_trees" not in _methods(rows):
+        return []
+    means = rows.groupby("method")["auc"].mean().map(number)
+    return [
+        f"With a population and the share, the mean AUC is {means['population_share']} for the "
+        f"line and {means['auto_population_share']} for Auto. Given negatives, it is "
+        f"{means['supervised']} for the line and {means['supervised_trees']} for LightGBM."
+    ]
+
+
 def _accuracies(rows: pd.DataFrame) -> str:
-    means = rows.pivot_table("accuracy", "confidence", "method").loc[_kinds(rows)]
+    kinds = [kind for kind in _kinds(rows) if kind != "activity"]
+    means = rows.pivot_table("accuracy", "confidence", "method").loc[kinds]
 
     def each(method: str) -> str:
         return listed([number(mean) for mean in means[method]])
@@ -142,6 +173,13 @@ def _self_reports(rows: pd.DataFrame) -> str:
         for method in _DEFAULTS
         for own in [counts.loc[method]]
     ]
+    if "drawn" in counts.index:
+        drawn = counts.loc["drawn"]
+        parts.append(
+            "In further fits of Auto with a population and the share, each tested on four times "
+            f"the rows that either file was drawn from, {drawn.covered:.0f} of {drawn.fits:.0f} "
+            "intervals held."
+        )
     blend = counts.loc["population"]
     return sentences(
         "Each fit also gave a 95% interval for its own error, and could claim to beat a constant.",

@@ -1,9 +1,12 @@
 """What reading a table passed over, decided or doubted, for the person who gave it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
+from pconflearn.errors import UserError
 from pconflearn.wording import listed
 
 _ROWS_NAMED = 5
@@ -22,6 +25,20 @@ def concerns_that_hold(is_fatal: bool = False, **checks: tuple[object, str]) -> 
     return [Concern(code, text, is_fatal) for code, (holds, text) in checks.items() if holds]
 
 
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """A damaged file can make its parser raise nearly anything."""
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:
+        fault = " ".join(str(error).split())[:200]
+        raise UserError(
+            f"{path} is damaged, or is not {kind} ({fault}): save it again, or as CSV"
+        ) from error
+
+
 class Account:
     def __init__(self) -> None:
         self._notes: dict[str, None] = {}
@@ -35,6 +52,10 @@ class Account:
     def warn(self, code: str, column: str, message: str) -> None:
         """Once for a column, however many chunks give cause."""
         self._concerns.setdefault((code, column), Concern(code, message))
+
+    def forget(self, columns: Container[str]) -> None:
+        """Drops the warnings about columns that turned out not to be used."""
+        self._concerns = {key: own for key, own in self._concerns.items() if key[1] not in columns}
 
     def leave_out(self, rows: Iterable[int], reason: str) -> None:
         for row in rows:

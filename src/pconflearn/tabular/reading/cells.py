@@ -1,34 +1,73 @@
-"""Cells as text: which are blank, and which say the same."""
-
-import unicodedata
+"""A column of cells: text, or values that keep the type which their file gave them."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# Among numbers these mean "no value". Among text, NA may be Namibia and None an answer.
-_BLANK_AMONG_TEXT = {"", "n/a", "n.a.", "nan", "null", "<na>", "nat", "#n/a", r"\n", "?", "."}
-_BLANK_AMONG_TEXT |= {"-", "--", "\u2013", "\u2014"}
-BLANK = _BLANK_AMONG_TEXT | {"na", "none", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
+from pconflearn.encoding import BLANK_AMONG_TEXT
+from pconflearn.typed_columns import as_text, kind_of
+
+# Among numbers these mean "no value".
+BLANK = BLANK_AMONG_TEXT | {"na", "none", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
 _BLANK_CELLS = pa.array(sorted(BLANK), pa.large_string())
+# Stands for a workbook's formula whose result was never stored.
+UNCALCULATED = "#uncalculated!"
+# 1.234 could be a thousand and more; 1.2340 cannot.
+THREE_DECIMALS = r"^(-?[1-9]\d{0,2}\.\d{3})$"
+
+# As databases and spreadsheets write them.
+_YES = ["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"]
+_NO = ["false", "falsch", "faux", "falso", "onwaar"]
+BOOLEAN_WORDS = dict.fromkeys(_YES, "1") | dict.fromkeys(_NO, "0")
+BOOLEANS = BOOLEAN_WORDS | {"t": "1", "f": "0"}
 
 
-def name_key(text: str) -> str:
-    """What is left of a name or a category once letter case and spacing are set aside."""
-    plain = unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufeff", "")
-    return " ".join(plain.replace("\u2019", "'").casefold().split())
+class StoredNumber(str):
+    """A cell among a sheet's text that the sheet holds as a number."""
+
+
+def column_of(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
+    if kind_of(cells) == "text":
+        return pd.array(as_text(cells), dtype="str")
+    return pd.arrays.ArrowExtensionArray(cells)
+
+
+def stored(cells: pd.Series) -> pa.Array | None:
+    """The values of a column that has a type. None for text."""
+    if not isinstance(cells.dtype, pd.ArrowDtype):
+        return None
+    values = pa.array(cells)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def text_of(cells: pd.Series) -> pd.Series:
+    if (values := stored(cells)) is None:
+        return cells
+    return pd.Series(pd.array(as_text(values), dtype="str"), index=cells.index, name=cells.name)
 
 
 def filled(cells: pd.Series) -> pd.Series:
-    """The cells that hold a value, stripped."""
+    """The cells that hold a value. Text is stripped."""
+    if (values := stored(cells)) is not None:
+        return cells[~np.asarray(pc.is_null(values, nan_is_null=True))]
     stripped = pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
     is_filled = ~np.asarray(pc.is_in(pc.utf8_lower(stripped), _BLANK_CELLS))
     text = pd.array(stripped.filter(is_filled), dtype="str")
     return pd.Series(text, index=cells.index[is_filled], name=cells.name)
 
 
-def categories(cells: pd.Series) -> pd.Series:
-    """Categories without their letter case and spacing; "" where there is none."""
-    keys = {text: name_key(text) for text in cells.unique()}
-    return cells.map({t: "" if key in _BLANK_AMONG_TEXT else key for t, key in keys.items()})
+def blanked(cells: pd.Series, where: pd.Series) -> pd.Series:
+    return cells.mask(where, "" if stored(cells) is None else None)
+
+
+def join_chunks(chunks: list[pd.DataFrame]) -> pd.DataFrame:
+    """A workbook's column may hold only numbers in one chunk, and text too in the next."""
+    types = pd.DataFrame([chunk.dtypes for chunk in chunks]).astype("str")
+    for name in types.columns[types.nunique() > 1]:
+        for chunk in chunks:
+            if stored(chunk[name]) is not None:
+                chunk[name] = text_of(chunk[name]).str.replace(
+                    THREE_DECIMALS, r"\g<1>0", regex=True
+                )
+    return pd.concat(chunks)

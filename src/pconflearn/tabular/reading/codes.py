@@ -1,42 +1,79 @@
 """Numbers that are no quantities: codes for "no answer", postcodes, and lists of ticked boxes."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+
+from pconflearn.logits import Floats
 
 _HIGH_CODES = [9, 77, 88, 97, 98, 99, 99.9, 777, 888, 996, 999.9, 999.99, 7777, 8888]
 _HIGH_CODES += [10**digits - less for digits in range(3, 11) for less in (1, 2, 3)]
 _CODES = [*_HIGH_CODES, *(-code for code in _HIGH_CODES), -1, -2, -3, -7, -8, -66]
 _OUTLIER_RANGES = 5
+# If the gap below a value would hold this many rows at that value's rate, it is no chance gap.
+_ROWS_IN_A_REAL_GAP = 6
 _TICKS = r"\d{1,2}(?: ?[,;] ?\d{1,2})*"
 
-
-class Code(NamedTuple):
-    value: float
-    # Otherwise it could well be a real value.
-    is_clear: bool
+Range = tuple[float, float]
 
 
-def find_code(values: pd.Series, usual: tuple[float, float] | None = None) -> Code | None:
-    """A customary code that stands apart from the `usual` range, or else from the other values."""
-    is_code = np.isin(values.to_numpy(), _CODES)
+def find_code(
+    values: pd.Series, usual: Range | None = None, has_real_nines: bool = False
+) -> float | None:
+    """A customary code that stands apart from the other values, and from the `usual` range."""
+    known = values.dropna().to_numpy()
+    is_code = np.isin(known, _CODES)
+    if (
+        usual is None
+        and (outlier := find_outlier(values)) is not None
+        and _repeats_a_digit(outlier)
+    ):
+        return outlier
     if not is_code.any():
         return None
-    others = values[~is_code].dropna()
+    others = np.unique(known[~is_code])
     # Prices end in 9.
-    if usual is None and (others.nunique() < 3 or (others % 10 == 9).mean() > 0.5):
+    if usual is None and (len(others) < 3 or np.mean(known[~is_code] % 10 == 9) > 0.5):
         return None
-    lowest, highest = usual or (others.min(), others.max())
-    spread, found = highest - lowest, []
-    for value, count in values[is_code].value_counts().items():
-        gap = max(value - highest, lowest - value)
-        is_negative = value < 0 <= lowest
-        if (gap > spread > 0 and abs(value) > 9) or (is_negative and lowest > 0 and gap > 1):
-            found.append(Code(value, True))
-        elif is_negative or (count >= 3 and gap > max(1, spread / 5)):
-            found.append(Code(value, False))
-    return max(found, key=lambda code: code.is_clear, default=None)
+    lowest, highest = (
+        float(end([*others[:1], *others[-1:], *(usual or ())])) for end in (min, max)
+    )
+    spread = highest - lowest
+    for value, count in pd.Series(known[is_code]).value_counts().items():
+        if value < 0 <= lowest:
+            if not _continues_below_zero(known, value, highest):
+                return float(value)
+        elif max(value - highest, lowest - value) > spread > 0 and abs(value) > 9:
+            return float(value)
+        elif value > highest and not (
+            value == 9 and lowest == 0 and (has_real_nines or highest > 5)
+        ):
+            gap = value - max(highest, known[known < value].max(initial=highest))
+            if count >= 3 and gap > max(1, spread / 5) and count * (gap - 1) >= _ROWS_IN_A_REAL_GAP:
+                return float(value)
+    return None
+
+
+def has_scales_to_nine(ranges: Iterable[Range]) -> bool:
+    """Whether a table's columns count from 0 to 9, so that a 9 is the top of a scale."""
+    tops = [highest for lowest, highest in ranges if lowest == 0 and 6 <= highest <= 9]
+    return len(tops) >= 3 and len(set(tops)) > 1
+
+
+def _continues_below_zero(known: Floats, value: float, highest: float) -> bool:
+    """Whether whole numbers run on through this one: a scale about 0, or a thinning tail."""
+    lowest = int(max(known.min(), -10))
+    counts = [np.sum(known == step) for step in range(lowest, 1)]
+    if (known % 1).any() or value < lowest or not all(counts):
+        return False
+    is_tail = counts == sorted(counts) and len(counts) > 2
+    return bool(highest <= 1 - 2 * lowest or is_tail or sum(counts[:-1]) <= 2)
+
+
+def _repeats_a_digit(value: float) -> bool:
+    return bool(re.fullmatch(r"-?(\d)\1{3,}", f"{value:.12g}"))
 
 
 def has_leading_zeros(cells: pd.Series) -> bool:

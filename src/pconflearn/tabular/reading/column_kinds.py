@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pconflearn.encoding import categories
 from pconflearn.tabular.reading import limits
-from pconflearn.tabular.reading.cells import categories, filled
+from pconflearn.tabular.reading.cells import BOOLEANS, filled, stored, text_of
 from pconflearn.tabular.reading.codes import has_leading_zeros, may_be_ticks
 from pconflearn.tabular.reading.dates import read_dates
 from pconflearn.tabular.reading.numbers import Readings, read_numbers
+from pconflearn.tabular.reading.personal import personal_details
+from pconflearn.typed_columns import kind_of
 from pconflearn.wording import argument, counted
 
 ONE_VALUE = "it has one value only"
@@ -31,7 +34,9 @@ class Guess:
 def guess_kind(cells: pd.Series, is_number: bool) -> Guess:
     """The kind that most cells are. One typing slip must not turn numbers into categories."""
     values = filled(cells)
-    if is_number:
+    if (own := stored(values)) is not None and kind_of(own) == "date":
+        return Guess("date", read_dates(values))
+    if is_number or own is not None or _are_booleans(values):
         return Guess("number", read_numbers(values))
     if not values.str.contains("[0-9\uff10-\uff19]").any() or has_leading_zeros(values):
         return Guess("text")
@@ -54,6 +59,21 @@ def guess_kind(cells: pd.Series, is_number: bool) -> Guess:
     return Guess("text")
 
 
+def _are_booleans(values: pd.Series) -> bool:
+    words = set(values.drop_duplicates()[:20].str.lower())
+    # "f" alone may be "female".
+    return bool(words - {"0", "1", "f"}) and words <= {*BOOLEANS, "0", "1"}
+
+
+def reason_not_to_read(cells: pd.Series, is_text: bool, is_wanted: bool) -> str | None:
+    if not is_wanted and (details := personal_details(cells)):
+        return f"it holds {details}"
+    if (own := stored(cells)) is not None and not is_text:
+        contents = {"binary": "binary data", "nested": "lists or records"}.get(kind_of(own))
+        return contents and f"it holds {contents}; --text {argument(cells.name)} reads them as text"
+    return None
+
+
 def words_around_numbers(cells: pd.Series) -> str | None:
     """Such as "about #", if most cells are that with many different numbers, and are no IDs."""
     values = filled(cells.iloc[:1000])
@@ -66,6 +86,7 @@ def words_around_numbers(cells: pd.Series) -> str | None:
 
 
 def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | None:
+    cells = text_of(cells)
     distinct = (categories(cells) if kind == "text" else cells).nunique()
     if (distinct == 1 or kind != "text") and filled(cells).empty:
         return "it is empty"

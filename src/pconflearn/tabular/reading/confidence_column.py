@@ -3,8 +3,9 @@
 import pandas as pd
 
 from pconflearn.confidence import NOT_LABELS, from_scale, looks_like_labels
+from pconflearn.encoding import categories, name_key
 from pconflearn.errors import UserError
-from pconflearn.tabular.reading.cells import categories, name_key
+from pconflearn.tabular.reading.cells import text_of
 from pconflearn.tabular.reading.codes import find_code
 from pconflearn.tabular.reading.numbers import LETTERS, read_numbers
 from pconflearn.tabular.reading.parsing import Parser, cell_error, missing_option
@@ -26,7 +27,7 @@ def read_confidence(
 ) -> tuple[pd.Series, Scale | None]:
     """`cells` has no blanks. Also gives the scale as it was applied."""
     column = f"{table.path}, column {cells.name!r}"
-    points = cells
+    points, cells = cells, text_of(cells)
     if cells.str.contains(_LABEL).any():
         for pattern in (_POINT_FIRST, _POINT_LAST):
             points = points.str.replace(pattern, r"\1", regex=True)
@@ -53,6 +54,7 @@ def read_confidence(
         if not is_percent.any():
             _suggest_scale(column, values)
         fault = "is not from 0 to 1. Correct it, or give --scale if these are points of a scale"
+        fault += f", or --activity {argument(cells.name)} in place of --confidence for amounts"
         raise _fault(table, cells, outside, fault)
     return values, None
 
@@ -102,10 +104,10 @@ def _from_points(
         fault = f"is not on the scale from {ends[0]} to {ends[1]}. Correct it, or leave it blank"
         raise _fault(table, cells, outside, fault)
     code = find_code(values)
-    is_short_scale = code and values[values < 77].max() <= 10 < code.value
-    if code and is_short_scale and cells.name not in parser.literal:
+    is_short_scale = code and values[values < 77].max() <= 10 < code
+    if is_short_scale and cells.name not in parser.literal:
         fault = f"stands apart from the rest. If it is real, add --number {argument(cells.name)}"
-        raise _fault(table, cells, values == code.value, fault)
+        raise _fault(table, cells, values == code, fault)
     return pd.Series(from_scale(values.to_numpy(), *ends), index=values.index)
 
 
@@ -113,16 +115,17 @@ def _suggest_scale(column: str, values: pd.Series) -> None:
     """Raises, if the values look like points of a scale."""
     apart = ""
     code = find_code(values)
-    rest = values[values.between(0, 10) & (values != code.value)] if code else values
-    if code and (len(rest) > len(values) / 2 or code.value < 0 or code.value > 100):
-        option = missing_option(values.name, code.value)
-        apart = f". {code.value:g} stands apart: if it means no answer, add {option}"
-        values = rest if len(rest) > len(values) / 2 else values[values != code.value]
+    rest = values[values.between(0, 10) & (values != code)] if code else values
+    if code and (len(rest) > len(values) / 2 or code < 0 or code > 100):
+        option = missing_option(values.name, code)
+        apart = f". {code:g} stands apart: if it means no answer, add {option}"
+        values = rest if len(rest) > len(values) / 2 else values[values != code]
     is_scale = not (values % 1).any() or (values > 1).mean() > 0.5
     tops = [top for top in _COMMON_TOPS if top >= values.max()]
     if is_scale and tops and values.min() >= 0:
         guess = f"{int(values.min() >= 1 and tops[0] != 100)}-{tops[0]}"
         raise UserError(
             f"{column} runs from {values.min():g} to {values.max():g}, not from 0 to 1. If these "
-            f"are points of a scale, name its two ends, as in --scale {guess}{apart}"
+            f"are points of a scale, name its two ends, as in --scale {guess}{apart}. If they "
+            "count something, such as visits, name the column after --activity, not --confidence"
         )

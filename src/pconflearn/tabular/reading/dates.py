@@ -1,33 +1,52 @@
 """Reading dates as people write them, as days since 1970."""
 
+import re
+
 import pandas as pd
 
+from pconflearn.tabular.reading.cells import stored, text_of
 from pconflearn.tabular.reading.numbers import Readings
+from pconflearn.typed_columns import as_numbers, kind_of
 
-_TIME = r"(?:,?[ T]\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d{2}:?\d{2})?)?"
+# Hours from UTC. Any other zone's name is taken for UTC, which is less than a day off.
+_ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES |= {"bst": 1, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9}
+_ZONES |= {"kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
+_CLOCK = r"\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[ap]m\b)?"
+_ZONE_PARTS = r" ?([a-z]*) ?(?:([-+])(\d{1,2}):?(\d{2})?)?.*"
+_TIME = rf"(?:,?[ T]{_CLOCK} ?[a-z]{{0,5}} ?(?:[-+]\d{{1,2}}(?::?\d{{2}})?)?(?: \([a-z ]+\))?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:\d{4}|\d{2})"
-_YEAR_FIRST = rf"\d{{4}}(?:[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}|-\d{{2}})"
-_NAMED_DATE = rf"{_DAY}\.?[- ]{_MONTH}[- ]{_YEAR}|{_MONTH} (?:{_DAY},? )?\d{{4}}"
-_NAMED = rf"(?:[a-z]{{3,9}}, )?(?:{_NAMED_DATE}){_TIME}"
+_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"\d{4}|\d{2}"
+_YEAR_FIRST = rf"\d{{4}}(?:[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}|-\d{{2}}|q[1-4])"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_NAMED = rf"^{_WEEKDAY}({_DAY}\.?[- ]{_MONTH}[- ]|{_MONTH} {_DAY},? )({_YEAR})({_TIME})$"
 _YEAR_LAST = rf"^(\d{{1,2}})([-/.])(\d{{1,2}})[-/.]({_YEAR})({_TIME})$"
+_DAYS_PER_YEAR = 365.25
+# How far ahead a contract or a card may run, and how far back a column of recent dates may.
+_YEARS_AHEAD, _YEARS_BACK = 10, 40
 
 
 def read_dates(cells: pd.Series) -> Readings:
     """With the day before the month, and after it. The cells are stripped, and none is blank."""
+    if (values := stored(cells)) is not None and kind_of(values) == "date":
+        return Readings(dict.fromkeys(("dmy", "mdy"), pd.Series(as_numbers(values), cells.index)))
+    cells = text_of(cells)
     # Most text is no date, and most dates repeat.
-    candidates = cells[cells.str.contains(r"\d[-/. ]|[ ]\d{4}")].drop_duplicates()
+    candidates = cells[cells.str.contains(r"\d[-/. Qq]|[ ]\d{4}")].drop_duplicates()
     text = pd.Series(candidates.to_numpy(), index=candidates.to_numpy(), dtype="str")
-    certain = _days(text[text.str.fullmatch(f"{_YEAR_FIRST}|{_NAMED}", case=False)])
+    whole = _days(text[text.str.fullmatch(rf"{_YEAR_FIRST}|{_MONTH} \d{{4}}", case=False)])
+    before, year, time = _parts(text, _NAMED)
+    certain = pd.concat([whole, _in_its_century(before, year, time)])
 
-    parts = text[text.str.match(_YEAR_LAST, case=False)].str.extract(f"(?i){_YEAR_LAST}")
-    first, mark, second, year, time = (parts[column] for column in parts)
-    century = year.map(lambda digits: "" if len(digits) == 4 else "19" if digits > "68" else "20")
-    year = century.astype("str") + year
-    day_first = _days((year + "-" + second + "-" + first + time)[second.astype(int) <= 12])
+    first, mark, second, year, time = _parts(text, _YEAR_LAST)
+
+    def read(month: pd.Series, day: pd.Series, can_be: pd.Series) -> pd.Series:
+        rest = "-" + month + "-" + day + time
+        return _in_its_century("", year[can_be], rest[can_be])
+
+    day_first = read(second, first, second.astype(int) <= 12)
     # Nobody writes the month first with dots.
-    can_be_month = (first.astype(int) <= 12) & (mark != ".")
-    month_first = _days((year + "-" + first + "-" + second + time)[can_be_month])
+    month_first = read(first, second, (first.astype(int) <= 12) & (mark != "."))
     return Readings(
         {
             order: cells.map(pd.concat([certain, days])).astype("float64")
@@ -36,6 +55,45 @@ def read_dates(cells: pd.Series) -> Readings:
     )
 
 
+def may_lie_ahead(cells: pd.Series, days: pd.Series, earliest: float | None) -> pd.Series:
+    """Years of two digits that were read as nearly a century ago, where all others are recent.
+
+    `earliest` is the first date in training, if these are later rows.
+    """
+    years_ago = (_today() - days) / _DAYS_PER_YEAR
+    is_early = years_ago.between(100 - _YEARS_AHEAD, 100)
+    if is_early.any():
+        is_early &= ~text_of(cells).loc[days.index].str.contains(r"19\d\d")
+    others = [*years_ago[~is_early].nlargest(1)]
+    others += [] if earliest is None else [(_today() - earliest) / _DAYS_PER_YEAR]
+    return is_early & (bool(others) and max(others) < _YEARS_BACK)
+
+
+def _parts(text: pd.Series, pattern: str) -> list[pd.Series]:
+    parts = text[text.str.match(pattern, case=False)].str.extract(f"(?i){pattern}")
+    return [parts[column] for column in parts]
+
+
+def _in_its_century(before: pd.Series | str, year: pd.Series, after: pd.Series) -> pd.Series:
+    """A year of two digits is the latest that is not in the future."""
+    is_short = year.str.len() == 2
+    days = _days(before + year.mask(is_short, "20" + year) + after)
+    is_ahead = is_short & ~(days < _today() + 1)
+    return days.mask(is_ahead, _days((before + ("19" + year) + after)[is_ahead]))
+
+
+def _today() -> float:
+    return float(pd.Timestamp.now("UTC").timestamp() // 86_400)
+
+
 def _days(text: pd.Series) -> pd.Series:
-    moments = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
+    plain = text.str.replace(f"(?i)({_CLOCK}){_ZONE_PARTS}", _with_offset, regex=True)
+    moments = pd.to_datetime(plain, format="mixed", errors="coerce", utc=True)
     return (moments - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(1, "D").as_unit("s")
+
+
+def _with_offset(match: re.Match[str]) -> str:
+    clock, name, sign, hours, minutes = match.groups()
+    if sign:
+        return f"{clock.strip()}{sign}{hours:0>2}:{minutes or '00'}"
+    return f"{clock.strip()}{_ZONES.get(name.lower(), 0):+03}:00"

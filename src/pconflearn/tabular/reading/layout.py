@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pconflearn.tabular.reading.cells import BLANK, filled
+from pconflearn.tabular.reading.cells import BLANK, UNCALCULATED, filled, text_of
 from pconflearn.tabular.reading.dates import read_dates
 from pconflearn.tabular.reading.numbers import read_numbers
 
@@ -120,7 +120,7 @@ class Layout:
 
 def _value(cell: str) -> str:
     cell = cell.strip().lower()
-    return "" if cell in BLANK else cell
+    return "" if cell in BLANK or cell == UNCALCULATED else cell
 
 
 def _first_value(row: Row) -> str:
@@ -138,9 +138,10 @@ def _quantities(cells: set[str]) -> set[str]:
 
 def count_closing_summaries(table: pd.DataFrame) -> int:
     """How many last rows hold the sums or means of those above, under any label or none."""
+    last = pd.DataFrame({name: text_of(own) for name, own in table[-_MOST_SUMMARY_ROWS:].items()})
     for count in range(min(_MOST_SUMMARY_ROWS, len(table) - 5), 0, -1):
         body = table.iloc[:-count]
-        if all(_summarises(table.iloc[-place], body) for place in range(1, count + 1)):
+        if all(_summarises(last.iloc[-place], body) for place in range(1, count + 1)):
             return count
     return 0
 

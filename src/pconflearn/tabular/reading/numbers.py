@@ -1,4 +1,4 @@
-"""Reading numbers as people write them: 1,234.5 or 1.234,5; $12; (7); 80%; 7.4 km."""
+"""Reading numbers as people write them: 1,234.5 or 1.234,5; $12; (7); 80%; 7.4 km; 1:30:00."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pconflearn.logits import Floats
+from pconflearn.tabular.reading.cells import BOOLEANS, stored, text_of
 from pconflearn.tabular.reading.units import unit_key
+from pconflearn.typed_columns import SECONDS, as_numbers, is_time_span, kind_of
 
 _CODES = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn|zł|kč"
 _CODES += r"|(?:kr|fr|rs)\.?"
@@ -22,6 +24,11 @@ _WORDS = rf"[°/]? ?[{LETTERS}][{LETTERS}/.]*(?: [{LETTERS}.]+)?[²³]?"
 _UNIT = rf"^(?P<number>.*\d) *(?P<unit>{_WORDS}|[ck]?m[23]|ft[23])$"
 # Either a decimal mark, or a thousands separator.
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_TIME_SPAN = (
+    r"(?:(-?\d+) days?,? \+?)?(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([AaPp][Mm])?"
+)
+_AS_DIGITS = BOOLEANS | {"yes": "1", "y": "1", "no": "0", "n": "0", "1": "1", "0": "0"}
+_DIGIT_WORDS = pa.array(list(_AS_DIGITS), pa.large_string())
 
 
 def _pattern(mark: str, separator: str) -> str:
@@ -73,12 +80,20 @@ class Readings:
 
 def read_numbers(cells: pd.Series) -> Readings:
     """With a decimal point, and with a decimal comma. The cells are stripped, and none is blank."""
+    if (own := stored(cells)) is not None and kind_of(own) == "number":
+        return _certain(_within_reach(as_numbers(own)), cells, SECONDS if is_time_span(own) else "")
+    cells = text_of(cells)
     plain = pa.array(cells, pa.large_string())
     if _matches(plain, _PLAIN).all():
         point, either = _floats(plain), _matches(plain, _EITHER)
         comma = np.where(np.asarray(pc.match_substring(plain, ".")), np.nan, point)
         comma[either] = _floats(pc.replace_substring(plain.filter(either), ".", ""))
         return Readings({".": pd.Series(point, cells.index), ",": pd.Series(comma, cells.index)})
+
+    if pc.all(pc.is_in(pc.utf8_lower(plain), _DIGIT_WORDS)).as_py():
+        return _certain(cells.str.lower().map(_AS_DIGITS).to_numpy(np.float64), cells, "")
+    if _matches(plain, _TIME_SPAN).mean() > 0.5:
+        return _certain(_seconds(cells), cells, SECONDS)
 
     # Only where there are full-width digits: elsewhere NFKC would turn 10² into 102.
     is_wide = cells.str.contains("[\uff10-\uff19]")
@@ -104,6 +119,21 @@ def read_numbers(cells: pd.Series) -> Readings:
     return Readings(ways, units)
 
 
+def _certain(values: Floats, like: pd.Series, unit: str) -> Readings:
+    units = pd.Series(unit, index=like.index, dtype="str") if unit else None
+    return Readings(dict.fromkeys(".,", pd.Series(values, like.index)), units)
+
+
+def _seconds(cells: pd.Series) -> Floats:
+    parts = cells.str.extract(f"^{_TIME_SPAN}$")
+    days, hours, minutes, seconds = (
+        parts[place].str.replace(",", ".").astype("float64") for place in (0, 2, 3, 4)
+    )
+    hours = hours.mask(parts[5].notna(), hours % 12 + 12 * (parts[5].str.lower() == "pm"))
+    clock = (60 * hours + minutes) * 60 + seconds.fillna(0)
+    return np.asarray(86_400 * days.fillna(0) + clock.mask(parts[1] == "-", -clock))
+
+
 def _replace(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
     # Arrow's engine, not Python's, which pandas falls back to and which lacks \p{Sc}.
     return _series(pc.replace_substring_regex(pa.array(cells), pattern, replacement), cells)
@@ -118,6 +148,9 @@ def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
 
 
 def _floats(cells: pa.Array) -> Floats:
-    values = np.asarray(cells.cast(pa.float64()))
+    return _within_reach(np.asarray(cells.cast(pa.float64())))
+
+
+def _within_reach(values: Floats) -> Floats:
     # Beyond this, a square overflows.
     return np.where(np.abs(values) < 1e150, values, np.nan)

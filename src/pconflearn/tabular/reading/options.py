@@ -15,5 +15,7 @@ class ReadOptions:
     missing: Sequence[str] = ()
     # Columns of numbers that mean what they say, though they look like codes.
     number: Sequence[str] = ()
+    # Columns to use as they are, though they look like a leak or are unlike the training data.
+    use: Sequence[str] = ()
     # What names this file's sheet, for messages.
     sheet_option: str = "--sheet"

@@ -1,18 +1,20 @@
-"""From a table's text to its values. Where a cell could mean two things, nothing is guessed."""
+"""From a table's cells to its values. Where a cell could mean two things, nothing is guessed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
 
+from pconflearn.encoding import categories, name_key
 from pconflearn.errors import UserError
-from pconflearn.tabular.reading.cells import categories, filled, name_key
-from pconflearn.tabular.reading.codes import Code, find_code, find_outlier
-from pconflearn.tabular.reading.dates import read_dates
+from pconflearn.tabular.reading.cells import BOOLEAN_WORDS, blanked, filled, stored, text_of
+from pconflearn.tabular.reading.codes import find_code, find_outlier, has_scales_to_nine
+from pconflearn.tabular.reading.dates import may_lie_ahead, read_dates
 from pconflearn.tabular.reading.numbers import Readings, read_numbers
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.table import Table
 from pconflearn.tabular.reading.units import MULTIPLES, ROWS_TO_JUDGE, Usual, currencies, distance
+from pconflearn.typed_columns import SECONDS, is_counted_in_ticks, ticks
 from pconflearn.wording import argument, counted, listed
 
 READERS = {"number": read_numbers, "date": read_dates}
@@ -27,7 +29,7 @@ def cell_error(table: Table, cells: pd.Series, faulty: pd.Series, fault: str) ->
     row, others = faulty.idxmax(), int(faulty.sum()) - 1
     more = f" (and {others:,} more like it)" if others else ""
     place = f"{table.path}, row {row}, column {cells.name!r}"
-    return UserError(f"{place}: {cells[row][:60]!r}{more} {fault}")
+    return UserError(f"{place}: {text_of(cells)[row][:60]!r}{more} {fault}")
 
 
 def missing_option(column: str, value: float | str) -> str:
@@ -35,10 +37,15 @@ def missing_option(column: str, value: float | str) -> str:
     return f"--missing {argument(f'{column}={text}')}"
 
 
-def traits(cells: pd.Series) -> pd.Series:
+def answers(cells: pd.Series) -> pd.Series:
     """Categories in which 1 and 1.0 are the same. No cell is refused."""
-    keys = categories(cells).astype("str")
+    keys = categories(text_of(cells)).astype("str")
     return keys.str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
+
+
+def traits(cells: pd.Series) -> pd.Series:
+    """The same, in which true is 1 as well."""
+    return answers(cells).replace(BOOLEAN_WORDS)
 
 
 def _in_another_unit(
@@ -83,12 +90,12 @@ class Parser:
         codes = [*self._missing[None], *self._missing.get(cells.name, ())]
         if not codes:
             return cells
-        is_code = categories(cells).isin([name_key(code) for code in codes])
+        is_code = categories(text_of(cells)).isin([name_key(code) for code in codes])
         numbers = read_numbers(pd.Series(codes, dtype="str")).values(".").dropna()
         if len(numbers):
             own = read_numbers(filled(cells)).values(self.way("number") or ".")
             is_code |= own.reindex(cells.index).isin(numbers)
-        return cells.mask(is_code, "")
+        return blanked(cells, is_code)
 
     def observe(self, name: str, kind: str, readings: Readings) -> None:
         self._evidence[kind][name] |= readings.evidence
@@ -110,20 +117,31 @@ class Parser:
         readings, values = dict(known or {}), {}
         for name, kind in kinds.items():
             if kind not in READERS:
-                as_text = categories if kind == "text" else traits
-                values[name] = as_text(self.without_missing(cells[name]))
+                as_categories = categories if kind == "text" else traits
+                values[name] = as_categories(text_of(self.without_missing(cells[name])))
                 continue
             if name not in readings:
-                readings[name] = READERS[kind](filled(self.without_missing(cells[name])))
+                readings[name] = self._read(kind, filled(self.without_missing(cells[name])))
             self.observe(name, kind, readings[name])
         for name in list(readings):
             own = self._values(cells[name], kinds[name], readings.pop(name), way_out)
             values[name] = own.reindex(cells.index)
+        self._refuse_codes(cells, {n: values[n] for n, kind in kinds.items() if kind == "number"})
         return pd.DataFrame({name: values[name] for name in kinds}, index=cells.index)
+
+    def _read(self, kind: str, cells: pd.Series) -> Readings:
+        """A duration or a period is a bare count of its own unit, if training had such counts."""
+        usual, own = self._usual.get(cells.name), stored(cells)
+        is_bare = kind == "number" and usual and usual.unit != SECONDS
+        if usual and is_bare and own is not None and is_counted_in_ticks(own):
+            counts = pd.Series(ticks(own), cells.index)
+            if distance(counts, usual) < 1:
+                return Readings(dict.fromkeys(".,", counts))
+        return READERS[kind](cells)
 
     def _values(self, cells: pd.Series, kind: str, own: Readings, way_out: str) -> pd.Series:
         if not (readable := own.readable).all():
-            option = missing_option(cells.name, cells[readable.idxmin()])
+            option = missing_option(cells.name, text_of(cells)[readable.idxmin()])
             fault = f"is not a {kind}. {way_out}. If it means no answer, add {option}"
             raise cell_error(self._table, cells, ~readable, fault)
         way = self.way(kind, cells.name)
@@ -134,7 +152,11 @@ class Parser:
         values = own.values(way)
         if kind == "number" and len(values):
             values = self._in_one_unit(cells, values, own.units, way_out)
-            self._refuse_codes(cells, values)
+        elif kind == "date":
+            usual = self._usual.get(cells.name)
+            if (is_ahead := may_lie_ahead(cells, values, usual and usual.lowest)).any():
+                fault = "could be a century ago or still to come. Save it with years of four digits"
+                raise cell_error(self._table, cells, is_ahead, fault)
         return values
 
     def _settle(self, name: str, own: Readings, way: str | None) -> str | None:
@@ -172,7 +194,7 @@ class Parser:
             if (odd := _in_another_unit(values[units.index], units, unit, usual)).any():
                 others = f"the others are in {unit}" if unit else "the others have none"
                 raise cell_error(self._table, cells, odd, f"differs in unit: {others}. {way_out}")
-            if len(signs := currencies(cells)) > 1:
+            if len(signs := currencies(text_of(cells))) > 1:
                 message = f"Column {name!r} mixes {listed(signs)}, which are not converted."
                 self._table.account.warn("mixed_currencies", name, message)
             unit = unit or (signs[0] if len(signs) == 1 else "")
@@ -198,21 +220,25 @@ class Parser:
         self._table.account.note(f"In column {name!r}, {reading}, to match the training data.")
         return factor
 
-    def _refuse_codes(self, cells: pd.Series, values: pd.Series) -> None:
-        name, usual = cells.name, self._usual.get(cells.name)
-        code = find_code(values, (usual.lowest, usual.highest) if usual else None)
-        # In a later table, such a row is marked as unusual.
-        if not (code or usual) and (outlier := find_outlier(values)) is not None:
-            code = Code(outlier, is_clear=False)
-        if not code or name in self.literal:
-            return
-        advice = (
-            "stands apart from the other values, like a code for no answer. If it is one, "
-            f"add {missing_option(name, code.value)}. If it is real, add --number {argument(name)}"
-        )
-        is_code = values == code.value
-        if code.is_clear:
-            raise cell_error(self._table, cells, is_code, advice)
-        rows = counted(int(is_code.sum()), "row")
-        message = f"In column {name!r}, {code.value:.12g} ({rows}) {advice}."
-        self._table.account.warn("no_answer_code", name, message)
+    def _refuse_codes(self, cells: pd.DataFrame, numbers: Mapping[str, pd.Series]) -> None:
+        usual = {name: (own.lowest, own.highest) for name, own in self._usual.items()}
+        ranges = usual or {name: (own.min(), own.max()) for name, own in numbers.items()}
+        has_real_nines = has_scales_to_nine(ranges.values())
+        for name, values in numbers.items():
+            if name in self.literal:
+                continue
+            if (code := find_code(values, usual.get(name), has_real_nines)) is not None:
+                advice = (
+                    "stands apart from the other values, like a code for no answer. If it is one, "
+                    f"add {missing_option(name, code)}. If it is real, add --number "
+                    f"{argument(name)}"
+                )
+                raise cell_error(self._table, cells[name], values == code, advice)
+            # In a later table, such a row is marked as unusual.
+            if name not in usual and (outlier := find_outlier(values)) is not None:
+                rows = counted(int((values == outlier).sum()), "row")
+                message = (
+                    f"In column {name!r}, {outlier:.12g} ({rows}) is far from all other values. If "
+                    f"it is a slip, correct it or add {missing_option(name, outlier)}."
+                )
+                self._table.account.warn("outlier", name, message)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.confidence import from_scale
+from pconflearn.encoding import name_key
 from pconflearn.errors import UserError
-from pconflearn.tabular.reading.cells import name_key
 from pconflearn.tabular.reading.numbers import read_numbers
 
 _ENDS = r"\s*(-?\d{1,6})\s*(?:-|\u2013|to|\.\.|:)\s*\+?(-?\d{1,6})\s*"
@@ -30,6 +30,8 @@ class Scale:
 
     ends: tuple[int, int] | None = None
     answers: dict[str, float] = field(default_factory=dict)
+    # Otherwise its confidences are equal slices, which is only our convention.
+    is_stated: bool = False
 
     def describe(self) -> str:
         if self.ends:
@@ -49,7 +51,8 @@ def parse_scale(text: str) -> Scale:
     if pairs and all(answer.strip() for answer, _, _ in pairs):
         values = read_numbers(pd.Series([pair[2].strip() for pair in pairs], dtype="str")).smallest
         if values.between(0, 1).all():
-            scale = Scale(answers={p[0].strip(): v for p, v in zip(pairs, values, strict=True)})
+            answers = {p[0].strip(): v for p, v in zip(pairs, values, strict=True)}
+            scale = Scale(answers=answers, is_stated=True)
     elif len(entries) >= 3 and "=" not in text:
         scale = evenly(entries)
     if scale and len(set(map(name_key, scale.answers))) == len(entries) > 1:

@@ -1,19 +1,23 @@
 """A table of positives with their confidences, read whole, and an account of how it was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from pconflearn.confidence import from_activity
+from pconflearn.encoding import categories
 from pconflearn.errors import UserError
+from pconflearn.rows import overwhelming_weight
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.account import Account
-from pconflearn.tabular.reading.cells import categories, filled
+from pconflearn.tabular.reading.cells import filled, join_chunks, text_of
 from pconflearn.tabular.reading.column_kinds import (
     ONE_VALUE,
     Guess,
     guess_kind,
+    reason_not_to_read,
     reason_to_leave_out,
     words_around_numbers,
 )
@@ -43,6 +47,8 @@ class Roles:
     text: Sequence[str] = ()
     weight: str | None = None
     rater: str | None = None
+    # The confidence's column holds amounts, of which only the order counts.
+    is_activity: bool = False
 
     @property
     def special(self) -> list[str]:
@@ -69,6 +75,17 @@ class Survey:
     blank_confidences: int
     # The columns that are not used, each with the reason.
     left_out: dict[str, str]
+    # The columns to use whatever they look like.
+    wanted: set[str]
+
+    def without(self, reasons: Mapping[str, str]) -> "Survey":
+        return replace(
+            self,
+            features=self.features.drop(columns=list(reasons), errors="ignore"),
+            kinds={name: kind for name, kind in self.kinds.items() if name not in reasons},
+            traits={name: value for name, value in self.traits.items() if name not in reasons},
+            left_out=self.left_out | dict(reasons),
+        )
 
 
 def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
@@ -76,13 +93,20 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
         roles = _resolve(table, roles, options)
         cells = _read_all(table)
     parser = Parser(table, options)
+    table.require_results(cells[[roles.confidence]])
     rated = filled(parser.without_missing(cells[roles.confidence]))
     if rated.empty:
         raise UserError(f"{path}, column {roles.confidence!r}: every cell is blank. Name another")
     blank, cells = len(cells) - len(rated), cells.loc[rated.index]
-    confidence, scale = read_confidence(table, parser, rated, roles.scale)
+    table.require_results(cells.drop(columns=[*roles.ignore, *table.unnamed], errors="ignore"))
+    if roles.is_activity:
+        amounts = parser.parse(cells, {roles.confidence: "number"}, "Correct it, or leave it blank")
+        confidence, scale = pd.Series(from_activity(amounts[roles.confidence]), cells.index), None
+    else:
+        confidence, scale = read_confidence(table, parser, rated, roles.scale)
 
-    guesses, left_out = _choose_columns(table, parser, cells, roles)
+    wanted = set(map(table.column, options.use))
+    guesses, left_out = _choose_columns(table, parser, cells, roles, wanted)
     _settle_ticks(table, parser, cells, guesses)
     kinds = {name: guess.kind for name, guess in guesses.items()}
     known = {name: guess.readings for name, guess in guesses.items() if guess.readings}
@@ -91,26 +115,30 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
 
     habits = [_HABITS[way] for kind in READERS if (way := parser.way(kind)) in _HABITS]
     shared = [name for name, reason in left_out.items() if reason == ONE_VALUE]
+    weights = read_weights(table, parser, cells[[roles.weight]]) if roles.weight else None
+    require_fair_weights(table, weights)
     return Survey(
         path,
         ", and ".join([table.description, *habits]),
         table.account,
         replace(roles, scale=scale),
         confidence,
-        cells[roles.id] if roles.id else None,
-        read_weights(table, parser, cells[[roles.weight]]) if roles.weight else None,
-        _read_raters(table, cells[roles.rater]) if roles.rater else None,
+        text_of(cells[roles.id]) if roles.id else None,
+        weights,
+        _read_raters(table, text_of(cells[roles.rater])) if roles.rater else None,
         features,
         kinds,
         parser.units,
         {name: traits(cells[name][:1]).iloc[0] for name in shared},
         blank,
         left_out,
+        wanted,
     )
 
 
 def _resolve(table: Table, roles: Roles, options: ReadOptions) -> Roles:
-    for name in (*options.number, *(entry.rpartition("=")[0] for entry in options.missing)):
+    coded = (entry.rpartition("=")[0] for entry in options.missing)
+    for name in (*options.number, *options.use, *coded):
         if name:
             table.column(name)
     roles = replace(
@@ -136,11 +164,11 @@ def _read_all(table: Table) -> pd.DataFrame:
         chunks.append(chunk)
     if not chunks:
         raise UserError(f"{table.path} has a header but no rows: save it again with its data")
-    return pd.concat(chunks)
+    return join_chunks(chunks)
 
 
 def _choose_columns(
-    table: Table, parser: Parser, cells: pd.DataFrame, roles: Roles
+    table: Table, parser: Parser, cells: pd.DataFrame, roles: Roles, wanted: set[str]
 ) -> tuple[dict[str, Guess], dict[str, str]]:
     guesses: dict[str, Guess] = {}
     left_out = dict.fromkeys(roles.ignore, "as asked")
@@ -153,7 +181,10 @@ def _choose_columns(
             is_text, is_number = name in roles.text, name in parser.literal
             if name in table.unnamed and not (is_text or is_number):
                 if not filled(own).empty:
-                    left_out[name] = _reason_for_unnamed(table, own, is_leading=not guesses)
+                    left_out[name] = _reason_for_unnamed(table, text_of(own), not guesses)
+                continue
+            if reason := reason_not_to_read(own, is_text, name in wanted or is_number):
+                left_out[name] = reason
                 continue
             guess = Guess("text") if is_text else guess_kind(own, is_number)
             if guess.kind == "text" and not is_text and (words := words_around_numbers(own)):
@@ -162,7 +193,9 @@ def _choose_columns(
                     "as numbers. Remove that text, or name the column after --text or --ignore."
                 )
                 table.account.warn("numbers_in_text", name, message)
-            if reason := reason_to_leave_out(own, guess.kind, is_text or is_number):
+            if reason := reason_to_leave_out(
+                own, guess.kind, is_text or is_number or name in wanted
+            ):
                 left_out[name] = reason
             else:
                 guesses[name] = guess
@@ -214,6 +247,15 @@ def read_weights(table: Table, parser: Parser, cells: pd.DataFrame) -> pd.Series
         fault = "is not a weight. Give each row a number above 0, or delete the row"
         raise cell_error(table, cells[name], ~(weights > 0), fault)
     return weights
+
+
+def require_fair_weights(table: Table, weights: pd.Series | None) -> None:
+    if weights is not None and (place := overwhelming_weight(weights.to_numpy())) is not None:
+        raise UserError(
+            f"{table.path}, row {weights.index[place]}, column {weights.name!r}: the weight "
+            f"{weights.iloc[place]:.12g} is {weights.iloc[place] / weights.sum():.0%} of them all, "
+            "so the model would rest on that one row. Correct it, or trim it"
+        )
 
 
 def _read_raters(table: Table, cells: pd.Series) -> pd.Series:

@@ -1,9 +1,9 @@
-"""Opening any table: its header, then its cells as text, a chunk at a time."""
+"""Opening any table: its header, then its cells, a chunk at a time."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -11,17 +11,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pconflearn.encoding import name_key
 from pconflearn.errors import UserError
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.account import Account
-from pconflearn.tabular.reading.cells import name_key
+from pconflearn.tabular.reading.cells import UNCALCULATED, StoredNumber, column_of, filled, stored
 from pconflearn.tabular.reading.layout import Layout, Row, count_closing_summaries
 from pconflearn.tabular.reading.options import ReadOptions
+from pconflearn.tabular.reading.parquet_files import ParquetTable
 from pconflearn.tabular.reading.text_files import DELIMITERS, TextFile
-from pconflearn.tabular.reading.typed_files import Workbook, arrow_text, reading
+from pconflearn.tabular.reading.workbooks import Workbook
 from pconflearn.wording import listed, unknown
 
 _CELLS_PER_CHUNK = 500_000
@@ -38,12 +40,14 @@ class Table:
     names: list[str]
     # Those of the names that are made up, such as "column C", for want of a heading.
     unnamed: set[str]
-    # Text cells, "" where empty, indexed by the row's number in a spreadsheet. Read once.
+    # Indexed by the row's number in a spreadsheet, and read once. A column keeps any type that the
+    # file gave it. Otherwise it is text, "" where empty.
     chunks: Iterator[pd.DataFrame]
     account: Account
     # Roughly; 0 where that cannot be known without reading it all.
     rows: int = 0
     is_comma_separated: bool = False
+    is_workbook: bool = False
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
@@ -61,10 +65,23 @@ class Table:
             return found
         raise UserError(f"{self.path}: {unknown('column', name, self.names)}")
 
+    def require_results(self, cells: pd.DataFrame) -> None:
+        """Refuses formulas that were never calculated, in the columns that will be used."""
+        for name in cells if self.is_workbook else ():
+            if stored(cells[name]) is None and (found := cells[name] == UNCALCULATED).any():
+                raise UserError(
+                    f"{self.path}, row {found.idxmax()}, column {name!r}: a formula has no stored "
+                    "result. Open the workbook in a spreadsheet program and save it, which "
+                    "calculates its formulas"
+                )
+
 
 @contextmanager
 def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Iterator[Table]:
     """The header is the row with the most of the `wanted` column names."""
+    if path.is_dir():
+        yield _parquet(path, Account())
+        return
     if not path.is_file():
         raise UserError(f"there is no file {path}: check the name and the folder")
     with path.open("rb") as file:
@@ -92,9 +109,9 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
                     f"A merged cell ({merged[0].coord}, the first of {len(merged):,}) counts for "
                     "each of its rows, in its first column only."
                 )
-            yield table
+            yield replace(table, is_workbook=True)
     else:
-        text = TextFile(path, options.encoding, wanted)
+        text = TextFile(path, options.encoding)
         kind = f"{text.encoding} text, split at {DELIMITERS.get(text.delimiter, text.delimiter)}"
         count, has_commas = text.count_lines(), text.delimiter == ","
         yield _from_rows(path, kind, text.rows(), wanted, account, count, has_commas)
@@ -202,8 +219,15 @@ def _from_rows(
         first = above + 2
         body = (data(*pair) for pair in enumerate(chain(top[above + 1 :], rows), first))
         while block := list(islice(body, _chunk_rows(width))):
-            cells = pa.array(list(chain.from_iterable(block)), pa.large_string())
-            yield _frame({name: cells[place::width] for place, name in enumerate(names)}, first)
+            cells = list(chain.from_iterable(block))
+            text = pa.array(cells, pa.large_string())
+            columns = {name: text[place::width] for place, name in enumerate(names)}
+            if StoredNumber in set(map(type, cells)):
+                for place, name in enumerate(names):
+                    if all(type(cell) is StoredNumber or not cell for cell in cells[place::width]):
+                        own = columns[name]
+                        columns[name] = pc.if_else(pc.equal(own, ""), None, own).cast(pa.float64())
+            yield _frame(columns, first)
             first += len(block)
 
     description = f"{kind}, with the header in row {above + 1}"
@@ -245,10 +269,9 @@ def _without_closing_summaries(
 
 
 def _parquet(path: Path, account: Account) -> Table:
-    with reading(path, "a Parquet file"):
-        file = pq.ParquetFile(path)
-    limits.require_few_columns(len(file.schema_arrow))
-    header = ["" if name.startswith("__index_level_") else name for name in file.schema_arrow.names]
+    file = ParquetTable(path)
+    limits.require_few_columns(len(file.names))
+    header = ["" if name.startswith("__index_level_") else name for name in file.names]
     places = [place for place, name in enumerate(header) if name.strip()]
     names, _ = _names(path, [header[place] for place in places])
     if len(places) < len(header):
@@ -256,14 +279,12 @@ def _parquet(path: Path, account: Account) -> Table:
 
     def chunks() -> Iterator[pd.DataFrame]:
         first = 1
-        with reading(path, "a Parquet file"), file:
-            for batch in file.iter_batches(_chunk_rows(len(header))):
-                columns = (arrow_text(batch.column(place)) for place in places)
-                yield _frame(dict(zip(names, columns, strict=True)), first)
-                first += batch.num_rows
+        for batch in file.batches(_chunk_rows(len(header))):
+            yield _frame({name: batch[p] for name, p in zip(names, places, strict=True)}, first)
+            first += len(batch[0])
 
     body = _without_closing_summaries(chunks(), account)
-    return Table(path, "Parquet", names, set(), body, account, file.metadata.num_rows)
+    return Table(path, file.description, names, set(), body, account, file.rows)
 
 
 def _names(path: Path, header: Row) -> tuple[list[str], set[str]]:
@@ -282,7 +303,7 @@ def _letters(place: int) -> str:
 
 
 def _frame(columns: dict[str, pa.Array], first: int) -> pd.DataFrame:
-    frame = pd.DataFrame({name: pd.array(cells, dtype="str") for name, cells in columns.items()})
+    frame = pd.DataFrame({name: column_of(cells) for name, cells in columns.items()})
     frame.index = pd.RangeIndex(first, first + len(frame))
     is_empty = empty_rows(frame)
     return frame[~is_empty] if is_empty.any() else frame
@@ -291,7 +312,10 @@ def _frame(columns: dict[str, pa.Array], first: int) -> pd.DataFrame:
 def empty_rows(frame: pd.DataFrame) -> NDArray[np.bool_]:
     is_empty = np.ones(len(frame), dtype=bool)
     for name in frame:
-        is_empty &= (frame[name].str.strip() == "").to_numpy()
+        if stored(cells := frame[name]) is None:
+            is_empty &= (cells.str.strip() == "").to_numpy()
+        else:
+            is_empty &= ~cells.index.isin(filled(cells).index)
         if not is_empty.any():
             break
     return is_empty

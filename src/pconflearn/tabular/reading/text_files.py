@@ -3,45 +3,72 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import clevercsv
 
 from pconflearn.errors import UserError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
-# Unlimited, the detector reads Windows-1252 as rarer code pages.
-_NARROW = ["utf_8", "cp1252"]
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_BLOCK_BYTES = 1 << 20
-_LINES_TO_SNIFF, _CHARACTERS_TO_SNIFF = 200, 8000
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# A table has too few words for a detector to tell one code page from another.
+_WESTERN = "cp1252"
+_BLOCK_BYTES = 1 << 22
+_LINES_TO_SNIFF, _CHARACTERS_TO_SNIFF = 200, 10_000
 # Read after the last line. If it does not come back as a row, a quote has swallowed it.
 _END = "\x03end of file"
 
 
 class TextFile:
-    def __init__(self, path: Path, encoding: str | None, wanted: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, encoding: str | None) -> None:
         self._path = path
         try:
-            self.encoding = codecs.lookup(encoding or _detect_encoding(path)).name
-            "".encode(self.encoding)  # refuses codecs that are not for text
+            "".encode(encoding or _WESTERN)  # refuses codecs that are not for text
         except LookupError:
             raise UserError(f"unknown encoding {encoding!r}: try utf-8 or cp1252") from None
+        found = chardet.detect(
+            next(_blocks(path)), max_bytes=_BLOCK_BYTES, include_encodings=[*_UNICODE, _WESTERN]
+        )["encoding"]
+        if not (found or encoding):
+            raise UserError(
+                f"{path} holds binary data: give a CSV, TSV, xlsx or Parquet file, unpacked"
+            )
+        found = codecs.lookup(found or _WESTERN).name
+        # One option serves a command's several files, so it does not overrule Unicode.
+        self.encoding = found if found != _WESTERN else codecs.lookup(encoding or found).name
+        self._is_guess = self.encoding == _WESTERN and not encoding
+
         lines = list(islice(self._lines(), _LINES_TO_SNIFF))
         # Excel's way to name the delimiter, in a line that it does not show.
         named = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE) if lines else None
         self._hidden_lines = 1 if named else 0
-        self.delimiter = named[1] if named else _detect_delimiter(lines, wanted)
+        count = max(5, _CHARACTERS_TO_SNIFF // max(map(len, lines), default=1))
+        sample = "".join(lines[self._hidden_lines :][:count])
+        marks = [named[1]] if named else list(DELIMITERS)
+        dialect = clevercsv.Detector().detect(sample, marks, method="consistency")
+        self.delimiter: str = (dialect and dialect.delimiter) or marks[0]
+        self._quote = "'" if dialect and dialect.quotechar == "'" else '"'
+        self._escape = "\\" if dialect and dialect.escapechar == "\\" else None
+        # Where every delimiter has a space after it, or a quote does, that is no part of the cell.
+        spaced = sample.count(f"{self.delimiter} ")
+        self._is_spaced = f"{self.delimiter} {self._quote}" in sample or (
+            spaced > 0.9 * sample.count(self.delimiter)
+        )
 
     def count_lines(self) -> int:
         return sum(block.count(b"\n") or block.count(b"\r") for block in _blocks(self._path))
 
     def rows(self) -> Iterator[list[str]]:
-        lines = chain(islice(self._lines(), self._hidden_lines, None), [_END])
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            chain(islice(self._lines(), self._hidden_lines, None), [_END]),
+            delimiter=self.delimiter,
+            quotechar=self._quote,
+            escapechar=self._escape,
+            skipinitialspace=self._is_spaced,
+        )
         number, lines_read, previous = 1, 0, [""]
         try:
             for row in reader:
@@ -72,15 +99,28 @@ class TextFile:
     def _lines(self) -> Iterator[str]:
         try:
             with self._path.open(encoding=self.encoding, newline="") as file:
-                first = file.readline()
-                if first:
-                    yield first.lstrip("\ufeff")
-                yield from file
+                for number, line in enumerate(file, start=1):
+                    if self._is_guess and not line.isascii():
+                        self._refuse_other_readings(number, line)
+                    # Some databases write a NUL for an empty text.
+                    yield line.lstrip("\ufeff").replace("\0", "")
         except UnicodeError:
             raise UserError(
                 f"{self._path} is not readable as {self.encoding}: name its encoding with "
                 "--encoding, or save it again as CSV UTF-8"
             ) from None
+
+    def _refuse_other_readings(self, number: int, line: str) -> None:
+        for word in re.findall(r"[^\s,;|\"]+", line):
+            central, cyrillic = (
+                word.encode(_WESTERN).decode(page, "replace") for page in ("cp1250", "cp1251")
+            )
+            if central != word:
+                raise UserError(
+                    f"{self._path}, line {number}: the file does not say what its letters are. Add "
+                    f"--encoding cp1252 for {word[:30]!r}, cp1250 for {central[:30]!r} or cp1251 "
+                    f"for {cyrillic[:30]!r}, or name another; or save it again as CSV UTF-8"
+                )
 
 
 def _shape(cells: list[str]) -> str:
@@ -91,36 +131,3 @@ def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(_BLOCK_BYTES):
             yield block
-
-
-def _detect_delimiter(lines: list[str], wanted: Sequence[str]) -> str:
-    # From the header on, as the commas of a title mislead.
-    names = [sum(name.lower() in line for name in wanted) for line in map(str.lower, lines)]
-    headers = [place for place, count in enumerate(names) if count == max(names)]
-    possible = [mark for mark in DELIMITERS if any(mark in lines[place] for place in headers)]
-    lines = lines[min(headers, default=0) :]
-    sample = "".join(lines[: max(5, _CHARACTERS_TO_SNIFF // max(map(len, lines), default=1))])
-    dialect = clevercsv.Detector().detect(sample, possible or [","], method="consistency")
-    return (dialect and dialect.delimiter) or ","
-
-
-def _detect_encoding(path: Path) -> str:
-    start = next(_blocks(path))[:4096]
-    if b"\0" in start:
-        sample, encodings = start, _WIDE
-    else:
-        # ASCII tells nothing, and the first accent may come on the last line.
-        with path.open(encoding="latin-1") as file:
-            lines = islice((line for line in file if not line.isascii()), _LINES_TO_SNIFF)
-            sample, encodings = "".join(lines).encode("latin-1"), _NARROW
-    found = charset_normalizer.from_bytes(
-        sample, cp_isolation=encodings, threshold=100, preemptive_behaviour=False
-    )
-    # Nearly any bytes decode as UTF-16, but then they hold none of a table's punctuation.
-    is_junk = encodings is _WIDE and not (found and re.search("[,;\t|\r\n]", str(found[0])))
-    if is_junk or start.startswith((b"\x1f\x8b", b"%PDF")):
-        raise UserError(
-            f"{path} holds binary data: give a CSV, TSV, xlsx or Parquet file, unpacked"
-        )
-    # Valid UTF-8 is no accident, though its "°C" may look tidier as Windows-1252.
-    return min((match.encoding for match in found), key="utf_8".__ne__, default="utf_8")

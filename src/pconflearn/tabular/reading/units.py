@@ -5,12 +5,14 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from pconflearn.encoding import typical_size
+
 # After these, a bare number in the same column could be on either scale.
 MULTIPLES = {"k", "m", "mn", "mio", "bn", "b", "tsd", "thousand", "million", "billion", "lakh"}
 # Fewer rows say little of their column.
 ROWS_TO_JUDGE = 5
 # Typical values that differ by more than this are in different units.
-_FAR_RATIO = 8
+FAR_RATIO = 8
 _SPELLINGS = {
     "kilometer": "km",
     "kilometre": "km",
@@ -20,6 +22,8 @@ _SPELLINGS = {
     "hour": "h",
     "hr": "h",
     "minute": "min",
+    "second": "s",
+    "sec": "s",
     "kilogram": "kg",
     "percent": "%",
 }
@@ -51,14 +55,9 @@ def currencies(cells: pd.Series) -> list[str]:
     return [sign for sign, code in _CURRENCIES.items() if sign in text or code in text]
 
 
-def typical_size(values: pd.Series) -> float | None:
-    sizes = np.abs(values.to_numpy(np.float64))
-    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else None
-
-
 def distance(values: pd.Series, usual: Usual) -> float:
     """How far the values' size is from training's, where over 1 is too far for one unit."""
     size = typical_size(values)
     if not size or not usual.size:
         return 0.0
-    return float(abs(np.log(size / usual.size)) / np.log(_FAR_RATIO))
+    return float(abs(np.log(size / usual.size)) / np.log(FAR_RATIO))

@@ -1,7 +1,9 @@
 """From a table's values to a matrix of numbers, the same in fitting and in predicting."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import hashlib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,13 +11,46 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pconflearn.tabular.reading.units import typical_size
-
+# Among text, NA may be Namibia and None an answer.
+BLANK_AMONG_TEXT = {"", "n/a", "n.a.", "nan", "null", "<na>", "nat", "#n/a", r"\n", "?", "."}
+BLANK_AMONG_TEXT |= {"-", "--", "\u2013", "\u2014"}
 # A rarer category is treated like one that was never seen.
 _MIN_CATEGORY_ROWS = 5
 # How far outside the training range, as a share of that range, a value is still ordinary.
 _RANGE_MARGIN = 0.25
 _MAX_DENSE_CATEGORIES = 64
+# No category begins so, as none has capitals.
+_HIDDEN = "HASH:"
+
+
+def name_key(text: str) -> str:
+    """What is left of a name or a category once letter case and spacing are set aside."""
+    plain = unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(plain.replace("\u2019", "'").casefold().split())
+
+
+def categories(cells: pd.Series) -> pd.Series:
+    """Categories without their letter case and spacing; "" where there is none."""
+    keys = {text: name_key(text) for text in cells.unique()}
+    return cells.map({t: "" if key in BLANK_AMONG_TEXT else key for t, key in keys.items()})
+
+
+def typical_size(values: pd.Series) -> float | None:
+    sizes = np.abs(values.to_numpy(np.float64))
+    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else None
+
+
+def _hidden(value: str) -> str:
+    """Enough to know the value again, without holding it."""
+    if value.startswith(_HIDDEN):
+        return value
+    return _HIDDEN + hashlib.sha256(value.encode()).hexdigest()[:8]
+
+
+def _is_among(values: pd.Series, known: Sequence[str]) -> NDArray[np.bool_]:
+    if hashes := {name for name in known if name.startswith(_HIDDEN)}:
+        known = [*known, *(value for value in values.unique() if _hidden(value) in hashes)]
+    return np.asarray(values.isin(known))
 
 
 @dataclass(frozen=True)
@@ -35,6 +70,13 @@ class NumberColumn:
     @property
     def width(self) -> int:
         return 1 + self.has_blanks
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name, f"{self.name} is blank"][: self.width]
+
+    def hiding_unused(self, is_used: Iterable[bool]) -> "NumberColumn":
+        return self
 
     @property
     def typical(self) -> list[float]:
@@ -61,11 +103,23 @@ class TextColumn:
     name: str
     kind: str
     common: list[str]
-    rare: list[str]
+    # Only model files before version 3 name these.
+    rare: list[str] = field(default_factory=list)
+    # The part of the training rows that had none of the common categories.
+    rare_share: float = 0.0
 
     @property
     def width(self) -> int:
         return len(self.common)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}={category}" for category in self.common]
+
+    def hiding_unused(self, is_used: Iterable[bool]) -> "TextColumn":
+        pairs = zip(self.common, is_used, strict=True)
+        common = [name if used else _hidden(name) for name, used in pairs]
+        return replace(self, common=common, rare=[])
 
     @property
     def typical(self) -> list[float]:
@@ -78,7 +132,7 @@ class TextColumn:
         return sparse.csr_matrix((np.ones(len(rows)), (rows, places[rows])), shape=shape)
 
     def is_unusual(self, values: pd.Series) -> NDArray[np.bool_]:
-        return np.asarray(~values.isin([*self.common, *self.rare]))
+        return ~_is_among(values, [*self.common, *self.rare])
 
 
 @dataclass(frozen=True)
@@ -91,11 +145,18 @@ class TraitColumn:
     width: ClassVar[int] = 1
     typical: ClassVar[list[float]] = [1.0]
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}={self.value}"]
+
+    def hiding_unused(self, is_used: Iterable[bool]) -> "TraitColumn":
+        return self if any(is_used) else replace(self, value=_hidden(self.value))
+
     def encode(self, values: pd.Series) -> Any:
         return (values == self.value).to_numpy(np.float64)[:, None]
 
     def is_unusual(self, values: pd.Series) -> NDArray[np.bool_]:
-        return np.asarray(values != self.value)
+        return ~_is_among(values, [self.value])
 
 
 Column = NumberColumn | TextColumn | TraitColumn
@@ -112,17 +173,23 @@ def learn_columns(
     for name, kind in kinds.items():
         values = features[name]
         if kind == "text":
-            is_common = values.value_counts().sort_index() >= _MIN_CATEGORY_ROWS
-            common, rare = (list(is_common.index[is_common == wanted]) for wanted in (True, False))
-            columns.append(TextColumn(name, kind, common, rare))
+            counts = values.value_counts().sort_index()
+            common = counts[counts >= _MIN_CATEGORY_ROWS]
+            rare_share = float(1 - common.sum() / len(values))
+            columns.append(TextColumn(name, kind, list(common.index), rare_share=rare_share))
         else:
-            known = values.dropna().to_numpy()
+            known = values.dropna().to_numpy() if values.count() else np.zeros(1)
             median, lowest, highest = (float(of(known)) for of in (np.median, np.min, np.max))
             scale = (typical_size(values), units.get(name)) if kind == "number" else (None, None)
             columns.append(
                 NumberColumn(name, kind, median, lowest, highest, values.hasnans, *scale)
             )
     return columns
+
+
+def owners(columns: Sequence[Column]) -> NDArray[np.intp]:
+    """For each encoded feature, the place of its column."""
+    return np.repeat(np.arange(len(columns)), [column.width for column in columns])
 
 
 def encode(columns: Sequence[Column], features: pd.DataFrame) -> Any:

@@ -1,0 +1,124 @@
+"""Columns that give the answer away in training, and would not for the rows to be predicted.
+
+A column that merely predicts well overlaps between the classes. A leak does not: it is the
+confidence again, or a row's number, or has values that no positive has and nearly all others do.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from pconflearn.logits import Floats, to_logit
+from pconflearn.tabular.reading.survey import Survey
+
+COPY = "it all but copies the confidence"
+_ROWS_TO_JUDGE, _MOST_ROWS = 20, 20_000
+_COPY_CORRELATION = 0.98
+_NUMBER_NAME = re.compile(r"(?i)(^|[\s_.-])(no|nr|number|key|index)\.?$|#")
+# With more different values than this, a number is a measurement and not a status.
+_MOST_STATES = 12
+# Files are not perfect: this much of a class may break the rule of a leak.
+_STRAY_POSITIVES, _STRAY_NEGATIVES = 0.025, 0.15
+_ROWS_TO_SEE_AN_EDGE = 100
+
+
+def suspects(survey: Survey) -> dict[str, str]:
+    """What the positives alone show, by column."""
+    rows = survey.confidence.index[:_MOST_ROWS]
+    features, confidence, found = survey.features.loc[rows], survey.confidence[rows], {}
+    for name, kind in survey.kinds.items():
+        if _copies(features[name], confidence, kind):
+            found[name] = COPY
+        elif kind == "number" and _counts_upwards(features[name].dropna()):
+            found[name] = "it counts upwards, like an ID"
+    return found
+
+
+def leaks(
+    survey: Survey, everyone: pd.DataFrame, weights: pd.Series | None, share: float
+) -> dict[str, str]:
+    """What the population shows, if at most that share of it is positive."""
+    weight = np.ones(len(everyone)) if weights is None else weights.to_numpy()
+    positives, found = survey.features.assign(**survey.traits), {}
+    for name in everyone:
+        own = positives[name]
+        if reason := next(_reasons(own, everyone[name], weight / weight.sum(), share), None):
+            found[name] = reason
+    return found
+
+
+def is_blank(values: pd.Series) -> pd.Series:
+    return values.isna() if values.dtype.kind == "f" else values == ""
+
+
+def _reasons(own: pd.Series, everyone: pd.Series, weight: Floats, share: float) -> Iterator[str]:
+    noise = weight @ weight
+
+    def only_positives(of_own: pd.Series, of_everyone: pd.Series, least: float) -> bool:
+        """Whether the population has no more such rows than its positives account for."""
+        rate, overall = of_own.mean(), weight @ of_everyone
+        pooled = (rate + overall) / 2
+        is_clear = rate - overall > 4 * np.sqrt(pooled * (1 - pooled) * (noise + 1 / len(own)))
+        allowed = rate * (share + (1 - share) * _STRAY_NEGATIVES)
+        margin = 1.5 * np.sqrt(max(overall * (1 - overall), 0) * noise)
+        return bool(rate >= least and is_clear and overall <= allowed + margin)
+
+    if is_blank(everyone).all() or only_positives(~is_blank(own), ~is_blank(everyone), 0.25):
+        yield "it is filled for positives, and for hardly anyone else"
+    if own.dtype.kind != "f" or own.nunique() <= _MOST_STATES:
+        overall = pd.Series(weight).groupby(everyone.to_numpy(), dropna=False).sum()
+        rates = own.value_counts(normalize=True, dropna=False).reindex(overall.index).fillna(0)
+        absent = overall.index[(rates <= _STRAY_POSITIVES * overall) & (overall * len(own) >= 5)]
+        if only_positives(~own.isin(absent), ~everyone.isin(absent), 0.9):
+            yield "its values alone tell positives from the rest, like a status"
+        return
+    if only_positives(own.fillna(0) != 0, everyone.fillna(0) != 0, 0.9):
+        yield "it is 0 for nearly everyone but positives"
+    if own.count() >= _ROWS_TO_SEE_AN_EDGE:
+        lowest, low, middle, high, highest = own.quantile([0, 0.1, 0.5, 0.9, 1])
+        # A measurement thins out toward its ends. A rule cuts it off.
+        beyond = (everyone < lowest) & (low - lowest < (middle - low) / 2)
+        beyond |= (everyone > highest) & (highest - high < (high - middle) / 2)
+        if only_positives(pd.Series(True, own.index), ~beyond, 1):
+            yield "positives end at a sharp limit in it, and nearly all others lie beyond"
+
+
+def _copies(values: pd.Series, confidence: pd.Series, kind: str) -> bool:
+    if kind == "text":
+        if values.nunique() > len(values) / 2:
+            return False
+        values = confidence.groupby(values).transform("mean")
+    pair = np.array([values, confidence], dtype=np.float64)
+    pair = pair[:, ~np.isnan(pair[0])]
+    if pair.shape[1] < _ROWS_TO_JUDGE / 2 or not np.ptp(pair, axis=1).all():
+        return False
+    if max(_correlation(*pair), _correlation(*rankdata(pair, axis=1))) < _COPY_CORRELATION:
+        return False
+    # What causes the confidence is a line in its log-odds. A copy is nearer to the value itself.
+    column, given = pair[:, (pair[1] > 0.02) & (pair[1] < 0.98)]
+    if len(np.unique(given)) < 3:
+        return len(np.unique(pair[0])) <= _MOST_STATES
+    by_log_odds = _correlation(column, to_logit(given))
+    is_cause = by_log_odds > _correlation(column, given) + 1e-12
+    return not (
+        is_cause and (by_log_odds > _COPY_CORRELATION or len(set(column)) > len(set(given)))
+    )
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    return float(abs(np.corrcoef(first, second)[0, 1])) if np.ptp(first) else 0.0
+
+
+def _counts_upwards(values: pd.Series) -> bool:
+    count, repeats = len(values), len(values) - values.nunique()
+    if count < _ROWS_TO_JUDGE or repeats > count / 50 or (values % 1).any():
+        return False
+    spread = values.max() - values.min()
+    # Measurements this close together would often be equal.
+    is_too_distinct = count**2 / (2 * spread) >= 7 + 4 * repeats
+    is_even = np.abs((values - values.min()) / spread - values.rank(pct=True)).max() < 0.15
+    is_in_order = abs(np.sign(values.diff()).mean()) > 0.9
+    return bool(is_too_distinct or (is_even and is_in_order) or _NUMBER_NAME.search(values.name))

@@ -36,10 +36,38 @@ def shop(size: int, seed: int) -> pd.DataFrame:
     return people.assign(score=score, is_positive=rng.random(size) < chance)
 
 
+def app(size: int, seed: int) -> pd.DataFrame:
+    """An app's users as they were a month after signing up, and how they went on."""
+    rng = np.random.default_rng(seed)
+    users = pd.DataFrame(
+        {
+            "user": [f"u{seed}-{number:04}" for number in range(size)],
+            "friends": rng.poisson(rng.gamma(2, 2, size)),
+            "crashes": rng.poisson(0.8, size),
+            "channel": rng.choice(["advert", "friend", "search"], size),
+            "device": rng.choice(["phone", "tablet"], size, p=[0.8, 0.2]),
+        }
+    )
+    liking = (
+        1.5
+        + 0.35 * users["friends"].clip(upper=8)
+        - 1.1 * users["crashes"]
+        - 1.6 * (users["channel"] == "advert")
+    )
+    # People differ in their habits, so a count is only a rough sign of liking.
+    sessions = rng.poisson(np.exp(2 + 0.3 * liking + rng.normal(0, 0.5, size)))
+    return users.assign(sessions=sessions, is_positive=rng.random(size) < to_confidence(liking))
+
+
 def write_examples(folder: Path) -> None:
     tables = {
         "buyers": shop(1500, seed=0).query("is_positive"),
         "prospects": shop(1700, seed=1)[1500:].drop(columns="score"),
+        "stayers": app(800, seed=2).query("is_positive"),
+        "new_users": app(600, seed=3).drop(columns="sessions"),
+        "followed_users": app(400, seed=4)
+        .drop(columns="sessions")
+        .assign(stayed=lambda users: users["is_positive"].map({True: "yes", False: "no"})),
     }
     for name, table in tables.items():
         text = table.drop(columns="is_positive").to_csv(index=False, lineterminator="\n")

@@ -23,6 +23,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pconflearn import PconfClassifier, logistic, risk
 from pconflearn.caution import estimate_caution
+from pconflearn.confidence import from_activity
 from tests.project import CHECKOUT
 from tests.worlds import World
 
@@ -43,7 +44,7 @@ def test_the_linear_model_is_scikit_learns_on_weighted_copies(rows, strength):
     expected = LogisticRegression(C=strength, solver="newton-cholesky", tol=1e-10).fit(
         np.r_[scaled, scaled], np.repeat([1, 0], rows), np.r_[np.ones(rows), (1 - r) / r]
     )
-    ours = PconfClassifier(C=strength).fit(X, r)
+    ours = PconfClassifier(C=strength, method="paper").fit(X, r)
     np.testing.assert_allclose(ours.predict_proba(X), expected.predict_proba(scaled), atol=1e-3)
     np.testing.assert_allclose(ours.decision_function(X), X @ ours.coef_[0] + ours.intercept_)
 
@@ -196,8 +197,8 @@ def test_the_robust_method_outlasts_noise_that_the_papers_does_not(share):
     world = World(distance=1.0)
     X, exact = world.positives(1000)
     r = np.round(special.expit(special.logit(exact) + world.rng.normal(0, 2, 1000)), 1)
-    robust = PconfClassifier(method="robust", positive_share=share).fit(X, r)
-    assert world.accuracy(robust) > world.accuracy(PconfClassifier().fit(X, r)) + 0.05
+    robust = PconfClassifier(positive_share=share).fit(X, r)
+    assert world.accuracy(robust) > world.accuracy(PconfClassifier(method="paper").fit(X, r)) + 0.05
     # With no share, it only goes half way toward taking the scatter for noise.
     assert share is None or world.accuracy(robust) > world.bayes - 0.03
 
@@ -223,6 +224,34 @@ def test_estimators_pickled_by_the_first_release_predict_what_they_did():
         np.testing.assert_allclose(model.predict_proba(stored["rows"]), probabilities)
         refitted = sklearn.clone(model).fit(*stored["training"])
         np.testing.assert_allclose(refitted.decision_function(stored["rows"]), decisions, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_estimators_and_an_assessment_pickled_by_the_second_release_open():
+    stored = pickle.loads((CHECKOUT / "tests/formats/estimators_v2.pickle").read_bytes())
+    for model, probabilities in stored["models"]:
+        np.testing.assert_allclose(model.predict_proba(stored["rows"]), probabilities)
+    assert stored["assessment"].verdict == stored["verdict"]
+    assert stored["assessment"].by_share == ()
+
+
+@pytest.mark.parametrize("share", [0.004, 0.3])
+def test_any_share_is_met_whatever_the_floor_and_however_many_rows_are_sure(share):
+    world = World(prior=share, features=2, distance=1.5)
+    X, r = world.positives(2000)
+    r[r > np.quantile(r, 0.4 if share < 0.01 else 0.01)] = 1
+    model = PconfClassifier(positive_share=share / 2 if share > 0.01 else share).fit(X, r)
+    assert model.positive_share_ == model.positive_share
+    assert (
+        np.corrcoef(model.decision_function(X), X @ np.linalg.inv(world.mixing)[:, 0])[0, 1] > 0.9
+    )
+
+
+def test_an_activity_counts_by_its_order_alone():
+    assert list(from_activity([7, 0, 7, 10**6])) == [0.5, 0.125, 0.5, 0.875]
+    with pytest.raises(ValueError, match="position 1 is missing"):
+        from_activity([1, None])
 
 
 def test_low_confidences_are_raised_to_the_floor_and_counted():
@@ -253,9 +282,14 @@ def test_equal_confidences_give_that_constant_and_a_warning():
         ({}, [0.5, "high", 0.5, 0.5], "must be numbers"),
         ({}, [0.5, 0.6], "inconsistent numbers"),
         ({"positive_share": 30}, [0.5] * 4, "positive_share must be above 0 and below 1"),
-        ({"positive_share": 0.02}, [1, 1, 1, 0.9], r"cannot be met.*only reach 0\.0388 to 1"),
+        (
+            {"positive_share": 0.02, "method": "paper"},
+            [1, 1, 1, 0.9],
+            r"cannot be met.*only reach 0\.0388 to 1",
+        ),
         ({"floor": 0}, [0.5] * 4, "floor must be"),
         ({"method": "best"}, [0.5] * 4, "method must be"),
+        ({"estimator": "forest"}, [0.5] * 4, "estimator must be"),
         ({"C": 0}, [0.5] * 4, "C must be"),
         ({"estimator": KNeighborsClassifier()}, [0.5, 0.6] * 2, "takes no sample_weight"),
     ],

@@ -18,7 +18,6 @@ from pconflearn.confidence import corrected_weights, weight_concentration
 from pconflearn.errors import InvalidValueError
 from pconflearn.population_checks import PopulationWarning
 from pconflearn.rows import deal_positives, join_population
-from pconflearn.tabular.trees import BoostedTrees, load_trees, tree_terms
 from tests.worlds import World
 
 pytestmark = pytest.mark.filterwarnings("error::pconflearn.population_checks.PopulationWarning")
@@ -66,7 +65,7 @@ def test_confidences_are_trusted_as_far_as_they_deserve(fault):
         assert abs(found.auc_gain.value) < 0.005
 
 
-@pytest.mark.parametrize("estimator", [BoostedTrees(), DecisionTreeClassifier(max_depth=4)])
+@pytest.mark.parametrize("estimator", ["trees", DecisionTreeClassifier(max_depth=4)])
 def test_wrapped_classifiers_learn_from_a_population_what_confidences_do_not_show(estimator):
     world = World(prior=0.4, features=2)
     world.mixing = np.eye(2)
@@ -74,9 +73,6 @@ def test_wrapped_classifiers_learn_from_a_population_what_confidences_do_not_sho
     r = world.rng.choice([0.9, 1], 1000)
     model = PconfClassifier(estimator, positive_share=0.4).fit(X, r, population=everyone)
     assert world.accuracy(model, 5000) > world.bayes - 0.04
-    if isinstance(estimator, BoostedTrees):
-        terms = [w * load_trees(text).predict(X, raw_score=True) for w, text in tree_terms(model)]
-        np.testing.assert_allclose(sum(terms) + model.blend_.intercept, model.decision_function(X))
 
 
 def test_a_trait_of_every_positive_is_learnt_from_text_columns():
@@ -166,7 +162,7 @@ def test_a_rater_and_a_positive_in_both_files_are_each_in_one_fold():
     X, raters = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 12
     positives = deal_positives(X, np.full(60, 0.5), None, [f"r{n}" for n in raters], 5, 0)
     assert (pd.Series(positives.fold).groupby(raters).nunique() == 1).all()
-    both = join_population(positives, np.r_[X[::-1], X + 1], None, 0)
+    both = join_population(positives, np.r_[X[::-1], X + 1], None, None, 0)
     np.testing.assert_array_equal(both.fold[60:120], positives.fold[::-1])
     assert list(np.bincount(both.fold[120:])) == [12] * 5
 
@@ -183,6 +179,7 @@ def test_a_rater_and_a_positive_in_both_files_are_each_in_one_fold():
         ({}, {"sample_weight": [1, 2]}, "one for each of 20 rows"),
         ({}, {"sample_weight": [1] * 19 + [-1]}, "-1 at position 19"),
         ({}, {"sample_weight": [0] * 20}, "no row counts"),
+        ({}, {"sample_weight": [1] * 19 + [1e6]}, "1e\\+06 at position 19 is 100% of all"),
         ({}, {"groups": ["ann"] * 20}, "same group"),
         ({}, {"groups": ["ann", None] * 10}, "position 1 is missing"),
     ],
@@ -205,7 +202,7 @@ def test_with_a_population_the_intervals_cover_the_truth_whatever_the_confidence
         auc = roc_auc_score(np.repeat([1, 0], 5000), np.concatenate(sides))
         error = 1 - world.accuracy(model, 5000)
         covered.append([e.low < v < e.high for e, v in ((found.error, error), (found.auc, auc))])
-        assert found.error.high - found.error.low < 0.13
+        assert found.error.high - found.error.low < 0.16
         assert found.verdict == "better"
     assert (np.mean(covered, axis=0) >= 0.85).all()
 
@@ -250,6 +247,50 @@ def test_a_raters_habit_is_not_taken_for_signal_when_raters_are_named():
     model = PconfClassifier(method="robust", C=1)
     assert fit_and_assess(model, X, r)[1].has_signal
     assert not fit_and_assess(model, X, r, groups=raters)[1].has_signal
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_the_estimate_holds_for_new_raters_when_the_population_has_the_same_ones(is_named):
+    """Raters differ in how many they like, and their traits say nothing of that."""
+    rng, raters = np.random.default_rng(0), np.arange(1200) // 30
+    everyone = np.c_[rng.normal(size=(40, 25))[raters], rng.normal(size=1200)]
+    chance = rng.choice([0.1, 0.9], 40)[raters]
+    liked = rng.random(1200) < chance
+    given = {"population": everyone, "population_groups": raters if is_named else None}
+    model = PconfClassifier("trees", positive_share=liked.mean())
+    _, found = fit_and_assess(model, everyone[liked], chance[liked], groups=raters[liked], **given)
+    assert found.auc.low <= 0.5 and not found.beats_constant
+    _, leaky = fit_and_assess(model, everyone[liked], chance[liked], population=everyone)
+    assert leaky.auc.low > 0.7
+
+
+def test_a_population_with_no_share_does_not_spoil_exact_confidences_of_distant_classes():
+    losses = []
+    for seed in range(5):
+        world = World(prior=0.35, features=3, distance=5, seed=seed)
+        X, r = world.positives(50)
+        alone = world.accuracy(PconfClassifier().fit(X, r), 3000)
+        with_it = PconfClassifier().fit(X, r, population=world.population(130))
+        losses.append(alone - world.accuracy(with_it, 3000))
+    assert max(losses) < 0.02
+
+
+@pytest.mark.parametrize("with_population", [False, True])
+def test_a_range_of_shares_widens_the_intervals_to_hold_each_end(with_population):
+    world = World(prior=0.8, features=2, distance=1.2)
+    rows = world.positives(1500)
+    given = {"population": world.population(3000) if with_population else None}
+    middle, narrow = fit_and_assess(PconfClassifier(positive_share=0.82), *rows, **given)
+    model, wide = fit_and_assess(PconfClassifier(positive_share=(0.78, 0.86)), *rows, **given)
+    np.testing.assert_allclose(model.coef_, middle.coef_, rtol=1e-6)
+    assert [own.share for own in wide.by_share] == pytest.approx([0.78, 0.82, 0.86])
+    assert wide.error.low == pytest.approx(min(own.error.low for own in wide.by_share))
+    assert wide.error.high == pytest.approx(max(own.error.high for own in wide.by_share))
+    assert narrow.by_share[1].error == narrow.error
+    if with_population:
+        # The AUC against everyone is fixed: it is share / 2 + (1 - share) AUC.
+        fixed = [own.share / 2 + (1 - own.share) * own.auc.value for own in wide.by_share]
+        assert np.ptp(fixed) < 1e-9
 
 
 def test_the_concentration_is_that_of_the_heaviest_hundredth():

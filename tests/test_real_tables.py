@@ -20,11 +20,8 @@ from pconflearn.report.sections.real_tables import honesty
 from pconflearn.results.study_table import join_studies, read_study, write_study
 from tests.project import CHECKOUT
 
-IN_WORDS = (
-    b'"rownames",Pages,Month,VisitorType,Weekend,Revenue\r\n'
-    b"1,0.10,June,Returning_Visitor,FALSE,TRUE\r\n2,3e1,Feb,Other,TRUE,FALSE\r\n"
-)
-IN_NUMBERS = b"Pages,Month,returning_ visitor,weekend,Revenue\n0.1,6,1,0,1\n30,2,0,1,0\n"
+VALUES = b"Pages,Month,Weekend,Revenue\n0.1,June,0,1\n30,Feb,1,0\n"
+SAVED_BY_R = b'"rownames",Pages,Month,Weekend,Revenue\r\n1,0.10,"June",FALSE,TRUE\r\n2,3e1,"Feb",TRUE,FALSE\r\n'
 
 
 def only(mirror, folder):
@@ -40,23 +37,21 @@ def only(mirror, folder):
 @pytest.mark.parametrize(
     ("copy", "fault"),
     [
-        (IN_WORDS, None),
-        (IN_NUMBERS, None),
-        (IN_NUMBERS.replace(b"30", b"31"), "wrong SHA-256"),
-        (b"VisitorType\nOther\n", "not that table"),
+        (SAVED_BY_R, None),
+        (VALUES, None),
+        (VALUES.replace(b"June", b"6"), "wrong SHA-256"),
         (b"\xff\xfe\x00", "not that table"),
     ],
 )
 def test_a_table_is_verified_by_its_values(copy, fault, tmp_path):
-    values = b"Pages,Month,VisitorType,Weekend,Revenue\n0.1,6,1,0,1\n30,2,0,1,0\n"
-    file = replace(tables.SHOPPERS, sha256=hashlib.sha256(values).hexdigest())
+    file = replace(tables.SHOPPERS, sha256=hashlib.sha256(VALUES).hexdigest())
     (tmp_path / file.name).write_bytes(copy)
     if fault:
         with pytest.raises(UserError, match=fault):
             file.download(only(tmp_path, tmp_path / "data"))
     else:
         table = tables.load_task("shoppers", file.download(only(tmp_path, tmp_path / "data")))
-        assert table.features.tolist() == [[0.1, 6, 1, 0], [30, 2, 0, 1]]
+        assert table.features.tolist() == [[0.1, 0, 0, 1], [30, 1, 1, 0]]
         assert table.is_positive.tolist() == [True, False]
 
 
@@ -75,8 +70,9 @@ def test_survival_is_counted_at_the_day_and_only_where_a_physician_gave_an_estim
 )
 def test_the_real_files_have_their_published_counts(task, rows, positives, tmp_path):
     folder, file = Path(os.environ.get("PCONF_TEST_DATA", "data")), tables.file_of(task)
-    if not (folder / "tables" / file.name).exists():
-        pytest.skip(f"no tables/{file.name}: set PCONF_TEST_DATA to a folder that has it")
+    folder /= "uci" if task == "shoppers" else "tables"
+    if not (folder / file.name).exists():
+        pytest.skip(f"no {folder.name}/{file.name}: set PCONF_TEST_DATA to a folder that has it")
     table = tables.load_task(task, file.download(only(folder, tmp_path)))
     assert (len(table.features), table.is_positive.sum()) == (rows, positives)
 
@@ -103,7 +99,7 @@ def spy_on(module, monkeypatch):
     """In place of fitting, notes the first column of what is given and of what is tested."""
     seen = {"positives": set(), "population": set(), "test": set()}
 
-    def fit(given, **settings):
+    def fit(given, *told, **settings):
         seen["positives"].update(given.positives[:, 0])
         seen["population"].update(given.population[:, 0])
         return constant(0.5)
@@ -126,11 +122,30 @@ def test_the_teacher_the_positives_the_population_and_the_test_share_no_row(monk
 
     monkeypatch.setattr(table_measures, "_teacher", teacher)
     table = tables.LabelledTable(np.arange(90.0)[:, None], np.arange(90) % 2 == 0)
-    table_measures.measure_table("t", table, 1, 0)
+    table_measures.measure_table("t", table, 1, 0, 0)
     parts = [taught, *seen.values()]
     assert [len(parts[n]) for n in (0, 2, 3)] == [30, 20, 20]
     assert len(set().union(*parts)) == sum(map(len, parts))
     assert {row % 2 for row in seen["positives"]} == {0}
+
+
+def test_a_draw_is_tested_on_all_the_rows_that_it_did_not_see(monkeypatch):
+    seen = spy_on(table_measures, monkeypatch)
+    monkeypatch.setattr(table_measures, "_compare", lambda *_: ())
+    table = tables.LabelledTable(np.arange(90.0)[:, None], np.ones(90, bool), np.full(90, 0.5))
+    table_measures.measure_table("t", table, 1, 1, 0)
+    assert [len(part) for part in seen.values()] == [15, 15, 60]
+    assert len(set().union(*seen.values())) == 90
+
+
+@pytest.mark.parametrize("name", ["real_tables", "votes_population"])
+def test_the_first_version_of_each_study_is_still_reported(name):
+    section = section_of(experiment_of(name, check_config({})))
+    results = section.results(CHECKOUT / f"tests/formats/{name}_v1.csv", pd.DataFrame())
+    stored = pd.read_csv(CHECKOUT / f"tests/formats/{name}_v1.csv")
+    mean = stored["accuracy"][stored["method"] == "population_share"].mean()
+    assert f"{mean:.1f}" in " ".join(section.findings(results))
+    assert section.table(results).groups
 
 
 def test_the_images_of_the_population_are_left_out_of_the_test(monkeypatch):
@@ -145,7 +160,7 @@ def test_the_images_of_the_population_are_left_out_of_the_test(monkeypatch):
 
 
 def test_a_table_is_measured_and_reported(tmp_path):
-    config = check_config({"real_tables": {"tasks": ["breast_cancer"], "splits": 1}})
+    config = check_config({"real_tables": {"tasks": ["breast_cancer"], "splits": 1, "draws": 1}})
     experiment = experiment_of("real_tables", config)
     rows = list(experiment.measure())
     parts = [tmp_path / "first.csv", tmp_path / "second.csv"]
@@ -155,13 +170,13 @@ def test_a_table_is_measured_and_reported(tmp_path):
     section = section_of(experiment)
     results = section.results(tmp_path / "real_tables.csv", pd.DataFrame())
     accuracy = results.summary.set_index(["confidence", "method"])["accuracy"]
-    assert len(accuracy) == 3 * 12
+    assert len(accuracy) == 3 * 19 + 9
     assert accuracy["exact", "population_share"] > 90 > 75 > accuracy["exact", "constant"]
     table = section.table(results)
-    assert table.header == ["Method", "Exact", "Five-point", "Over-confident"]
-    assert table.groups[0][-1][1].text.startswith(f"{accuracy['exact', 'supervised']:.1f} / ")
+    assert table.header == ["Method", "Exact", "Five-point", "Over-confident", "Activity"]
+    assert table.groups[0][-2][1].text.startswith(f"{accuracy['exact', 'supervised']:.1f} / ")
     assert "of 3 intervals" in " ".join(section.findings(results))
-    assert len(section.figures()[0].draw(results).axes) == 3
+    assert len(section.figures()[0].draw(results).axes) == 4
 
 
 def test_the_guides_figures_are_the_references():

@@ -185,14 +185,14 @@ def _by_confidences(fitting: Fitting, floor: float, stated: Estimate | None) -> 
         _hull(float(np.mean([case[part].value for case in plain])), [case[part] for case in cases])
         for part in range(4)
     )
-    assumption = "a higher confidence does mean a likelier positive"
+    assumption = "rows which seem surer are likelier to be positive"
     if stated is None:
         assumption += ", and that the confidences are roughly true chances"
     else:
         share = stated
         assumption = (
-            f"{_in_words(stated)} of everyone is positive, that {assumption}, and that the "
-            "confidences do not greatly overstate or understate the differences"
+            f"{_in_words(stated)} of everyone is positive, and that {assumption}, by roughly as "
+            "much as they seem"
         )
     return Assessment(
         _as_share(error),

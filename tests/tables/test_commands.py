@@ -18,7 +18,7 @@ from pconflearn.tabular import report
 from pconflearn.tabular.reading import table as reading
 from tests.project import CHECKOUT
 from tests.tables.conftest import predictions
-from tests.test_classifier import World
+from tests.worlds import World
 
 FIT = "fit data.csv --confidence r --id id -o m.model"
 _SUPPORT2 = Path(os.environ.get("PCONF_TEST_DATA", "data"), "tables/support2.csv").absolute()
@@ -81,18 +81,20 @@ def test_check_gives_the_closed_form_diagnostics(pconf):
         (lambda d: d.assign(r=1), "all_equal", False),
         (lambda d: d.assign(r=d["r"].clip(0.5)), "none_below_half", True),
         (lambda d: d.assign(stars=-5 * d["r"] ** 3), "copied_confidence", True),
-        (lambda d: d.assign(r=d["country"].map(len) / 10), "copied_confidence", True),
+        (lambda d: d.assign(r=d["country"].map(len) / 10), "copied_confidence", False),
         (lambda d: d.assign(id="same"), "repeated_ids", True),
         (lambda d: d[:5], "too_few_rows", False),
         (lambda d: d[["id", "r"]], "no_features", False),
     ],
 )
 def test_check_warns_where_there_is_cause(pconf, data, change, code, supports):
-    command = "check data.csv --confidence r --id id --json"
+    command = "check data.csv --confidence r --id id --positive-share implied --json"
     change(data).to_csv("data.csv", index=False)
     facts = pconf(command)
     assert code in [warning["code"] for warning in facts["warnings"]]
     assert facts["can_support_model"] == supports
+    pconf(command.replace("check", "fit") + " -o m.model", succeeds=supports)
+    assert Path("m.model").exists() == supports
 
 
 def test_check_has_no_warning_for_a_sound_file(pconf, data):
@@ -109,7 +111,7 @@ def test_check_estimates_the_bayes_error_when_it_is_given_the_share(pconf):
     assert pconf(f"{command} --json")["bayes_error"] is None
     found = pconf(f"{command} --positive-share 0.3 --json")["bayes_error"]
     assert found == pytest.approx(1 - world.bayes, abs=0.005)
-    assert f"{found:.1%} of everyone (the Bayes error)" in pconf(f"{command} --positive-share 0.3")
+    assert f"wrong about {found:.1%} of everyone" in pconf(f"{command} --positive-share 0.3")
 
 
 def test_the_commands_predictions_are_the_estimators(pconf, data):
@@ -141,7 +143,7 @@ def test_ids_are_kept_as_typed_and_never_run(pconf, data, fitted):
     cells = openpyxl.load_workbook("out.xlsx").active["A"][1:4]
     assert [(c.value, c.data_type) for c in cells] == [("00042", "s"), ("=1+1", "s"), ("<b>", "s")]
     page = Path("m.html").read_text()
-    assert "&lt;b&gt;" in page
+    assert "&lt;i&gt;" in page and "&lt;b&gt;" not in page
     assert not re.search("<[bi]>", page)
     assert all(link == "data:" for link in re.findall(r'(?:src|href)="(.{5})', page))
 
@@ -154,14 +156,11 @@ def test_the_report_finds_what_drives_the_model(fitted):
     assert abs(noise["importance"]) < 0.01
 
 
-@pytest.mark.parametrize(
-    ("kind", "confidence"),
-    [("linear", 0.8), ("trees", np.random.default_rng(0).uniform(0.4, 1, 300))],
-)
-def test_a_useless_model_is_called_so_up_front(pconf, data, kind, confidence):
-    data.assign(r=confidence).to_csv("data.csv", index=False)
-    assert pconf(f"{FIT} --model {kind}").startswith("No signal was found")
-    assert "No signal was found" in Path("m.html").read_text().partition("<h2>")[0]
+@pytest.mark.parametrize("kind", ["linear", "trees", "auto"])
+def test_a_model_with_no_signal_is_not_written(pconf, data, kind):
+    data.assign(r=np.random.default_rng(0).uniform(0.4, 1, 300)).to_csv("data.csv", index=False)
+    assert "no better than chance" in pconf(f"{FIT} --model {kind}", succeeds=False)
+    assert not list(Path().glob("m.*"))
 
 
 def test_rows_unlike_the_training_data_are_scored_and_marked(pconf, data, fitted):
@@ -176,11 +175,11 @@ def test_rows_unlike_the_training_data_are_scored_and_marked(pconf, data, fitted
 
 @pytest.mark.parametrize("kind", ["linear", "trees"])
 def test_many_categories_are_fitted_sparsely(pconf, kind):
-    shops = np.arange(2800) % 70
+    shops = np.arange(5600) % 70
     r = np.where(shops < 8, 0.2, 0.8) + np.random.default_rng(0).uniform(-0.1, 0.1, len(shops))
     frame = pd.DataFrame({"shop": [f"s{n}" for n in shops], "r": r})
     frame.to_csv("data.csv", index=False)
-    pconf(f"fit data.csv --confidence r --model {kind} -o m.model")
+    pconf(f"fit data.csv --confidence r --model {kind} --use shop -o m.model")
     found = predictions(pconf, "data.csv --reasons")
     assert list(found["prediction"]) == list(shops >= 8)
     assert found["reasons"][0] == "shop = s0 (lowers)"
@@ -202,7 +201,7 @@ def test_a_failed_prediction_leaves_the_earlier_output(
     Path("new.csv").write_text(text)
     for output in ("out.csv", "out.xlsx"):
         Path(output).write_text("earlier")
-        assert message in pconf(f"predict m.model new.csv -o {output}", succeeds=False)
+        assert message in pconf(f"predict m.model new.csv -o {output} --force", succeeds=False)
         assert Path(output).read_text() == "earlier"
     assert not list(Path().glob(".*.part"))
 
@@ -232,7 +231,7 @@ def test_no_command_overwrites_its_input(pconf, data, fitted):
         "predict m.model data.csv -o m.model",
     ):
         assert "is an input" in pconf(line, succeeds=False)
-    assert "one file" in pconf("fit data.csv --confidence r -o new.html", succeeds=False)
+    assert "one file" in pconf("fit data.csv --confidence r -o new --report new", succeeds=False)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
@@ -290,7 +289,7 @@ def test_a_fit_that_cannot_write_one_file_replaces_neither(pconf, data, monkeypa
     monkeypatch.setattr(report, "render_report", lambda *_: "a page")
     for name in ("m.model", "m.html"):
         Path(name).write_text("earlier")
-    assert "No space left" in pconf(FIT, succeeds=False)
+    assert "No space left" in pconf(f"{FIT} --force", succeeds=False)
     assert Path("m.model").read_text() == Path("m.html").read_text() == "earlier"
     assert "cannot write" in pconf(f"{FIT} --report data.csv/m.html", succeeds=False)
 
@@ -311,12 +310,13 @@ def test_a_damaged_model_file_gets_one_line(pconf, data, damage, message):
 
 
 def test_a_failure_is_json_for_a_script(pconf, data):
-    error = pconf(f"{FIT} --positive-share 0.001 --json", succeeds=False)["error"]
-    assert "a positive share of 0.001 cannot be met" in error
+    assert "unknown column 'w'" in pconf(f"{FIT} --weight w --json", succeeds=False)["error"]
     assert not Path("m.model").exists()
 
 
-@pytest.mark.parametrize("name", ["linear_v1", "cautious_v1", "trees_v1", "linear_v2", "trees_v2"])
+@pytest.mark.parametrize(
+    "name", ["cautious_v1", *(f"{kind}_v{n}" for kind in ("linear", "trees") for n in (1, 2, 3))]
+)
 def test_each_version_of_the_model_file_predicts_as_it_did(pconf, name):
     for file in ("table_v1.csv", f"{name}.model"):
         shutil.copy(CHECKOUT / "tests/formats" / file, file)
@@ -341,6 +341,13 @@ def test_the_shops_walk_through_runs_and_its_model_finds_the_hidden_truth(pconf)
     truth = generate.shop(1700, seed=1)["is_positive"][1500:].to_numpy()
     accuracy = np.mean(pd.read_csv("prospects_scored.csv")["prediction"] == truth)
     assert accuracy > max(truth.mean(), 1 - truth.mean()) + 0.08
+
+
+def test_the_apps_walk_through_runs_and_its_list_is_full_of_leavers(pconf):
+    shutil.copytree(CHECKOUT / "examples", "examples")
+    follow(pconf, "retention")
+    stays = generate.app(600, seed=3).set_index("user")["is_positive"]
+    assert (~stays[pd.read_csv("at_risk.csv")["user"]]).mean() > 2.5 * (~stays).mean()
 
 
 def test_the_walk_through_on_real_data_prints_what_its_page_says(pconf):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from pconflearn.tabular.features import NumberColumn, TextColumn
+from pconflearn.encoding import NumberColumn, TextColumn
 from pconflearn.tabular.model import TableModel
 from pconflearn.tabular.model_file import model_text
 from pconflearn.tabular.reading import table as reading
@@ -49,6 +49,17 @@ def test_ranks_and_the_top_hold_across_chunks(pconf, table, monkeypatch):
     assert ranked["z"].is_monotonic_decreasing
     assert list(ranked["rank"]) == list(range(1, 2001))
     pd.testing.assert_frame_equal(predictions(pconf, "t.csv --top 25 --keep z"), ranked[:25])
+
+
+def test_the_least_likely_are_listed_and_measured(pconf, table, monkeypatch):
+    monkeypatch.setattr(reading, "_CELLS_PER_CHUNK", 2000)
+    found = predictions(pconf, "t.csv --bottom 30 --keep z")
+    assert list(found["z"]) == sorted(table["z"])[:30]
+    assert list(found["rank"]) == list(range(1, 31))
+    has_left = (table.sort_values("z")["bought"] == "no").to_numpy()
+    fifth = pconf(f"{EVALUATE} --json")["lift_among_least_likely"][2]
+    assert fifth["negatives_found"] == pytest.approx(has_left[:400].sum() / has_left.sum(), 0.01)
+    assert fifth["lift"] == pytest.approx(has_left[:400].mean() / has_left.mean(), 0.01)
 
 
 def test_costs_move_the_decision_and_not_the_probability(pconf, table):

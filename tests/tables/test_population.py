@@ -80,9 +80,11 @@ def test_weights_and_raters_reach_the_estimator(pconf, files):
     buyers, everyone = files
     buyers = buyers.assign(w=1 + 3 * (buyers["age"] > 0), who=np.arange(len(buyers)) // 50)
     everyone = everyone.assign(w=1 + (everyone["x"] > 0))
+    everyone["who"] = np.arange(len(everyone)) // 60
     buyers.to_csv("buyers.csv", index=False)
     everyone.to_csv("all.csv", index=False)
-    facts = pconf(f"{FIT} --weight w --rater who --ignore member --positive-share 0.4 --json")
+    options = "--weight w --rater who --ignore member --positive-share 0.4 --model linear"
+    facts = pconf(f"{FIT} {options} --json")
     assert list(facts["features"]) == ["x", "age"]
     assert facts["implied_share"] == pytest.approx(
         1 / np.average(1 / buyers["r"].clip(0.01), weights=buyers["w"])
@@ -95,6 +97,7 @@ def test_weights_and_raters_reach_the_estimator(pconf, files):
         sample_weight=buyers["w"],
         population_weight=everyone["w"],
         groups=buyers["who"].astype(str),
+        population_groups=everyone["who"].astype(str),
     )
     chances = expected.predict_proba(everyone[["x", "age"]].to_numpy())[:, 1]
     np.testing.assert_allclose(predictions(pconf, "all.csv")["probability"], chances, atol=1e-6)
@@ -105,7 +108,7 @@ def test_weights_and_raters_reach_the_estimator(pconf, files):
     ("options", "change", "message"),
     [
         ("", lambda table: table.drop(columns="age"), "no column 'age'"),
-        ("", lambda table: table.assign(age=None), "every cell is blank.*--ignore age"),
+        ("", lambda table: table.assign(age=table["age"] * 100), "another unit.*--use age"),
         ("", lambda table: table[:3], "the population has 3 rows"),
         ("--weight age", lambda table: table, "is not a weight"),
         ("--rater member", lambda table: table, "has one rater"),

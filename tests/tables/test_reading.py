@@ -27,7 +27,7 @@ EXPECTED = pd.DataFrame(
         "income": [1234.5, -7.25, np.nan, 1.234],
         "joined": [19724.0, 20082, np.nan, 10654],
         "country": ["na", "côte d'ivoire", "", "a, b; c"],
-        "member": ["true", "false", "true", "false"],
+        "member": [1.0, 0, 1, 0],
     }
 )
 
@@ -129,6 +129,19 @@ def column(tmp_path, cells, options=None, confidence="50%", **roles):
         (["12,34,567", "₹1,000"], [1234567, 1000]),
         (["-£5", "£-5", "5-", "+5", "R$ 5", "1e-3", "\uff15"], [-5, -5, -5, 5, 5, 0.001, 5]),
         (["2024-01-02T01:00:00+01:00", "3 January 2024", "4-Jan-24"], [19724, 19725, 19726]),
+        (
+            ["2024-01-02 06:00:00+00", "2024-01-02 01:00 EST", "Wed, 3 Jan 2024 6:00 GMT"],
+            [19724.25, 19724.25, 19725.25],
+        ),
+        (
+            ["2024-01-02 11:30+0530", "1/13/2024 7:00 PM GMT+1", "2024Q1"],
+            [19724.25, 19735.75, 19723],
+        ),
+        (["15/03/45", "15-Mar-45", "Mar 15, 45", "15/03/05"], [-9058, -9058, -9058, 12857]),
+        (["1:30:00", "2 days, 0:00:01", "-0:01", "1:00 PM"], [5400, 172801, -60, 46800]),
+        (["TRUE", "false", "1"], [1, 0, 1]),
+        (["t", "f"], [1, 0]),
+        (["m", "f"], ["m", "f"]),
         (["01234", "94110"], ["01234", "94110"]),
         (["None", " none", "Some"], ["none", "none", "some"]),
     ],
@@ -157,6 +170,17 @@ def test_what_could_mean_two_things_is_settled_by_the_table_or_by_an_option(tmp_
         19723,
         19754,
     ]
+
+
+def test_no_year_of_two_digits_is_in_the_future(tmp_path):
+    today = pd.Timestamp.now().normalize()
+    born = today - pd.to_timedelta(np.r_[-3 + 36_524, np.arange(3, 36_000, 400)], unit="D")
+    expected = list((born - pd.Timestamp(0)).days)
+    for spelling in ("%d.%m.%y", "%d-%b-%y"):
+        assert column(tmp_path, born.strftime(spelling)) == expected
+    renewals = today + pd.to_timedelta([-700, -300, 400], unit="D")
+    with pytest.raises(UserError, match=r"row 4.*a century ago or still to come.*four digits"):
+        column(tmp_path, renewals.strftime("%d.%m.%y"))
 
 
 def test_a_slip_among_numbers_is_refused_unless_the_column_is_text(tmp_path):
@@ -225,7 +249,6 @@ def test_bad_confidences_are_refused(tmp_path, cells, scale, message):
         (b"PAR1 cut off", "damaged, or is not a Parquet"),
         (b"\xd0\xcf\x11\xe0", "save it as xlsx"),
         (b"\x1f\x8b\x08\x00", "binary data"),
-        (b"x,confidence\n1\0,0.5\n20,0.5\n", "binary data"),
         (b"x,confidence\n\x81\x8d,0.5\n", "--encoding"),
     ],
 )

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from pconflearn.errors import UserError
-from pconflearn.tabular.features import learn_columns
+from pconflearn.encoding import learn_columns
 from pconflearn.tabular.new_rows import open_rows
 from pconflearn.tabular.reading.options import ReadOptions
 from tests.tables.test_reading import confidences, read
@@ -126,6 +126,11 @@ def one(name, value, rows=(3,)):
         (stray_quotes(29), "row 6: .*quote"),
         (one("area", 999), "row 5, column 'area'.*--missing area=999.*--number area"),
         (one("rent", -1, (3, 4)), "1 more like it.*--missing rent=-1"),
+        (changed(rooms=[1, 2, 3, 4, 9] * 6), "--missing rooms=9"),
+        (changed(agrees=[1, 2, 3, 4, 5, 6, 7, 9, 9, 9] * 3), "--missing agrees=9"),
+        (changed(visits=[0, 1, 2, 3, 7, -1] * 5), "--missing visits=-1"),
+        (changed(age=[*range(20, 74, 2), 99, 99, 99]), "--missing age=99"),
+        (one("area", 5555, (1, 2)), "--missing area=5555"),
         (one("area", "refused", range(16)), "'refused'.*--missing area=refused"),
         (one("area", "12k"), "'12k' differs in unit"),
         (one("area", "5%"), "'5%' differs in unit"),
@@ -157,17 +162,35 @@ def test_each_way_out_works(tmp_path):
 @pytest.mark.parametrize(
     ("saved", "warning"),
     [
-        (changed(rooms=[1, 2, 3, 4, 9] * 6), "--missing rooms=9"),
-        (one("area", 5555, (1, 2)), "5555 (2 rows) stands apart"),
+        (one("area", 5210, (1, 2)), "5210 (2 rows) is far from all other values"),
         (changed(area=[f"ca. {value}" for value in CLEAN["area"]]), "inside the text 'ca. #'"),
         (changed(rent=["$5", "7 EUR"] * 15), "mixes $ and €"),
         (text([*ROWS, ["p", 500, "ely"]]), "Row 32 of table.csv has 3 cells"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_what_may_well_be_meant_is_read_with_a_warning(tmp_path, saved, warning):
     (concern,) = read(tmp_path, saved, id="id").account.concerns
     assert warning in concern.message
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [-2, -1, 0, 1, 2] * 6},
+        {"degrees": [-2, -1, -1, 0, 0, 0, *range(1, 25)]},
+        {"x": [0, 1, 2, 3, 4, 5, 6, 7, 9, 9] * 3},
+        # As in tables whose columns are all tenths of a neighbourhood.
+        {"x": [0, 1, 2, 3, 9] * 6, **{f"c{top}": np.arange(30) % top for top in (8, 9, 10)}},
+    ],
+    ids=range(4),
+)
+def test_real_values_that_resemble_codes_are_read_without_a_word(tmp_path, columns):
+    survey = read(tmp_path, changed(**columns), id="id")
+    assert survey.account.concerns == []
+    assert survey.features[list(columns)].to_dict("list") == {
+        n: list(v) for n, v in columns.items()
+    }
 
 
 def test_a_column_keeps_its_type(tmp_path):
@@ -296,5 +319,43 @@ def test_a_table_in_a_random_dialect_comes_back_equal_or_is_refused(tmp_path):
 
 
 def test_the_only_accent_may_be_on_the_last_line(tmp_path):
-    saved = text([*ROWS * 20, ["p", 1000, 5, "Åre", 0.5]]).encode("cp1252")
-    assert read(tmp_path, saved, id="id").features["town"].iloc[-1] == "åre"
+    saved = text([*ROWS * 20, ["p", 1000, 5, "Köln", 0.5]]).encode("cp1252")
+    assert read(tmp_path, saved, id="id").features["town"].iloc[-1] == "köln"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "town"),
+    [("cp1250", "plzeň"), ("cp1251", "омск"), ("cp1252", "åre"), ("gbk", "北京")],
+)
+def test_letters_that_code_pages_read_differently_are_asked_about(tmp_path, encoding, town):
+    saved = changed(town=CLEAN["town"].replace("rye", town))
+    with pytest.raises(UserError, match="--encoding") as asked:
+        read(tmp_path, saved.encode(encoding), id="id")
+    assert encoding == "gbk" or f"{encoding} for {town!r}" in str(asked.value)
+    # The option may be meant for the command's other file.
+    for own in (encoding, "utf-8", "utf-16"):
+        survey = read(tmp_path, saved.encode(own), ReadOptions(encoding=encoding), id="id")
+        assert survey.features["town"].iloc[-1] == town
+
+
+@pytest.mark.parametrize(
+    "dialect",
+    [
+        {"escapechar": "\\", "doublequote": False, "quoting": csv.QUOTE_NONNUMERIC},
+        {"escapechar": "\\", "quoting": csv.QUOTE_NONE},
+        {"quotechar": "'", "quoting": csv.QUOTE_NONNUMERIC},
+        {"quotechar": "'", "quoting": csv.QUOTE_ALL, "delimiter": ";"},
+    ],
+    ids=range(4),
+)
+def test_backslashes_and_single_quotes_are_ordinary(tmp_path, dialect):
+    table = CLEAN.assign(town=['12" wide, flat', "o'hare", "ely"] * 10)
+    survey = read(tmp_path, text(table.to_numpy().tolist(), **dialect), id="id")
+    assert_equal(survey.features, table[list(FEATURES)])
+
+
+def test_apostrophes_backslashes_and_nuls_in_a_plain_file_change_nothing(tmp_path):
+    towns = ["'s-hertogenbosch", "c:\\temp\\", "the joneses'"] * 10
+    assert list(read(tmp_path, changed(town=towns), id="id").features["town"]) == towns
+    for saved in (text().replace("ely", "ely\0", 1), text() + "\0\0", text().replace(",", ", ")):
+        assert_equal(read(tmp_path, saved, id="id").features)

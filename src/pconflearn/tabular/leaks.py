@@ -59,11 +59,11 @@ def _reasons(own: pd.Series, everyone: pd.Series, weight: Floats, share: float) 
 
     def only_positives(of_own: pd.Series, of_everyone: pd.Series, least: float) -> bool:
         """Whether the population has no more such rows than its positives account for."""
-        rate, overall = of_own.mean(), weight @ of_everyone
+        rate, overall = of_own.mean(), min(weight @ of_everyone, 1)
         pooled = (rate + overall) / 2
         is_clear = rate - overall > 4 * np.sqrt(pooled * (1 - pooled) * (noise + 1 / len(own)))
         allowed = rate * (share + (1 - share) * _STRAY_NEGATIVES)
-        margin = 1.5 * np.sqrt(max(overall * (1 - overall), 0) * noise)
+        margin = 1.5 * np.sqrt(overall * (1 - overall) * noise)
         return bool(rate >= least and is_clear and overall <= allowed + margin)
 
     if is_blank(everyone).all() or only_positives(~is_blank(own), ~is_blank(everyone), 0.25):

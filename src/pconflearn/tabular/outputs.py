@@ -29,7 +29,7 @@ def require_writable(inputs: Sequence[Path | None], outputs: Sequence[Path]) -> 
         for source in filter(None, inputs):
             if _same(output, source):
                 raise UserError(f"{output} is an input, and would be lost: choose another name")
-            if any(_same(folder, source) for folder in folders):
+            if source.is_dir() and any(_same(folder, source) for folder in folders):
                 raise UserError(f"{output} would become part of the table {source}: choose another")
         folder = next(folder for folder in folders if folder.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):

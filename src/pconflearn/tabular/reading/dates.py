@@ -32,7 +32,7 @@ def read_dates(cells: pd.Series) -> Readings:
         return Readings(dict.fromkeys(("dmy", "mdy"), pd.Series(as_numbers(values), cells.index)))
     cells = text_of(cells)
     # Most text is no date, and most dates repeat.
-    candidates = cells[cells.str.contains(r"\d[-/. Qq]|[ ]\d{4}")].drop_duplicates()
+    candidates = cells[cells.str.contains(r"\d[-/. Qq]|[ ]\d{2}")].drop_duplicates()
     text = pd.Series(candidates.to_numpy(), index=candidates.to_numpy(), dtype="str")
     whole = _days(text[text.str.fullmatch(rf"{_YEAR_FIRST}|{_MONTH} \d{{4}}", case=False)])
     before, year, time = _parts(text, _NAMED)

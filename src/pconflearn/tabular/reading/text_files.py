@@ -13,7 +13,7 @@ import clevercsv
 from pconflearn.errors import UserError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # A table has too few words for a detector to tell one code page from another.
 _WESTERN = "cp1252"
 _BLOCK_BYTES = 1 << 22
@@ -38,7 +38,8 @@ class TextFile:
             )
         found = codecs.lookup(found or _WESTERN).name
         # One option serves a command's several files, so it does not overrule Unicode.
-        self.encoding = found if found != _WESTERN else codecs.lookup(encoding or found).name
+        choices = {"ascii": encoding or "utf-8", _WESTERN: encoding or _WESTERN}
+        self.encoding = codecs.lookup(choices.get(found, found)).name
         self._is_guess = self.encoding == _WESTERN and not encoding
 
         lines = list(islice(self._lines(), _LINES_TO_SNIFF))

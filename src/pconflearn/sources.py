@@ -132,9 +132,10 @@ def estimate_share(scores: Floats, sources: SourceLikelihood, expected: float | 
     low, high = logits[profile <= profile.min() + _PROFILE_DROP][[0, -1]]
     value, reach = logits[profile.argmin()], np.inf
     if expected is not None:
-        prior = np.square((logits - special.logit(expected)) / _PRIOR_SHARE_ERROR) / 2
+        # Confidences that the population refutes must not pull harder, the more wrong they are.
+        centre = np.clip(special.logit(expected), low, high)
+        prior = np.square((logits - centre) / _PRIOR_SHARE_ERROR) / 2
         value, reach = logits[np.argmin(profile + prior)], 2 * CONFIDENCE_SHARE_ERROR
-        low, high = min(low, value), max(high, value)
     low = max(low - 2 * CURVE_SHARE_ERROR, value - reach)
     high = min(high + 2 * CURVE_SHARE_ERROR, value + reach)
     return Estimate(*special.expit([value, low, high]).tolist())

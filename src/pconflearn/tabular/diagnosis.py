@@ -27,6 +27,7 @@ MIN_ROWS = 10
 _FEW_NEGATIVES = 30
 _HEAVIEST_ROWS = 5
 _DOMINANT_SHARE = 0.25
+_FEW_LACK_A_TRAIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ class Diagnosis:
     def stated_share(self) -> float | None:
         return sum(self.shares) / 2 if self.shares else None
 
+    @property
+    def _everyone(self) -> pd.DataFrame:
+        return self.population.features if self.population else pd.DataFrame()
+
     @cached_property
     def traits(self) -> list[TraitColumn]:
         """What every positive has, and only some of the population."""
-        everyone = self.population.features if self.population else pd.DataFrame()
+        everyone = self._everyone
         shared = [trait for trait in trait_columns(self.survey.traits) if trait.name in everyone]
         return [trait for trait in shared if 0 < trait.encode(everyone[trait.name]).mean() < 1]
 
@@ -207,6 +212,7 @@ class Diagnosis:
         return concerns_that_hold(is_fatal=True, needs_share=(is_needed, message))
 
     def _shared_traits(self) -> list[Concern]:
+        everyone = self._everyone
         return [
             Concern(
                 "shared_trait",
@@ -216,6 +222,7 @@ class Diagnosis:
             )
             for trait in self.traits
             if trait.name not in self.survey.wanted
+            and trait.is_unusual(everyone[trait.name]).mean() > _FEW_LACK_A_TRAIT
         ]
 
     def _obstacles(self) -> list[Concern]:

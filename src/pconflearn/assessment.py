@@ -21,8 +21,7 @@ from pconflearn.sources import CONFIDENCE_SHARE_ERROR, Estimate
 
 __all__ = ["Assessment", "Estimate", "fit_and_assess"]
 
-# A table with no signal is refused, and a stricter level would refuse small ones that have one.
-_SIGNAL_LEVEL = 0.05
+_SIGNAL_LEVEL = 0.01
 _ROUNDING = 1e-9
 # What no row of a sample shows may be true of this many (the rule of three).
 _UNSEEN_ROWS = 3

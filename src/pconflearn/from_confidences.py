@@ -53,14 +53,18 @@ def is_mostly_sure(confidence: Floats, weight: Floats | None = None) -> bool:
     return bool(np.average(confidence >= _SURE - 1e-9, weights=weight) >= 0.5)
 
 
+def weights_with_no_share(positives: Positives, weights: RiskWeights) -> RiskWeights:
+    """A confidence's scatter may be noise, for which soft labels are right, or knowledge beyond
+    the features, for which the paper's weights are. These are half way.
+    """
+    is_sure = is_mostly_sure(positives.confidence, positives.weight)
+    return weights if is_sure else tempered(weights, 0.5)
+
+
 def fit_robustly(
     learner: Learner, positives: Positives, stated: Knowledge, hold_out: bool
 ) -> Solution:
-    """With a share, the confidences only rank the rows, and the share sets the level.
-
-    With none, a confidence's scatter may be noise, for which soft labels are right, or knowledge
-    beyond the features, for which the paper's weights are. The weights here are half way.
-    """
+    """With a share, the confidences only rank the rows, and the share sets the level."""
     is_sure = is_mostly_sure(positives.confidence, positives.weight)
     exponent, weights = corrected_if_possible(positives.confidence, stated, positives.weight)
     share = stated.share or implied_share(weights)
@@ -69,7 +73,9 @@ def fit_robustly(
     )
     if is_sure and (stated.share is None or can_be_cautious):
         return fit_as_the_paper(learner, positives, stated, hold_out)
-    target = tempered(weights, 0.5 if stated.share is None else 1)
+    target = (
+        weights_with_no_share(positives, weights) if stated.share is None else tempered(weights, 1)
+    )
     if not (hold_out or learner.needs_folds or stated.share or stated.miss_rate):
         model = learner.fit(positives.features, target, learner.strength)
         return Solution(model, share, learner.strength, None)

@@ -1,19 +1,17 @@
 """Fitting with a population: a model of each source, blended as far as each proves itself."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import stats
 
 from pconflearn.confidence import corrected_weights, miss_rate_threshold, tempered
-from pconflearn.from_confidences import Knowledge, fit_robustly
-from pconflearn.learning import Learner, bounded_scores
+from pconflearn.from_confidences import Knowledge, weights_with_no_share
+from pconflearn.learning import Learner
 from pconflearn.logistic import Objective, sample_rows
 from pconflearn.logits import Floats, to_confidence
 from pconflearn.risk import RiskWeights, label_weights
 from pconflearn.rows import Positives, Rows
 from pconflearn.solution import Blend, HeldOut, Solution
-from pconflearn.sources import SourceLikelihood, estimate_share, mix, population_shift
+from pconflearn.sources import ShareProfile, SourceLikelihood, mix, population_shift
 
 # Where fewer rows than this get one of the answers, their number says little of the share.
 _FEWEST_TO_AGREE_ON = 0.02
@@ -43,12 +41,25 @@ def fit_with_population(
         folds = learner.cross_fit(both, target)
         of_population = folds.held_out_scores(both)
     if stated.share is None:
-        scores, expected = np.column_stack([*columns, of_population])[sample], None
+        scores, drawn = np.column_stack([*columns, of_population])[sample], sources.take(sample)
+        profile, expected = ShareProfile(scores, drawn), None
         if weights.negative.any():
-            alone = fit_robustly(learner, positives, replace(stated, miss_rate=None), False)
-            scores_alone = bounded_scores(alone.confidence_model, both.features)[sample]
-            expected = _share_that_agrees(scores_alone, scores, sources.take(sample))
-        share_estimate = estimate_share(scores, sources.take(sample), expected)
+            # A population changes the confidences' own model only if it shows that to be wrong.
+            own = weights_with_no_share(positives, weights)
+            own_folds = learner.cross_fit(positives, own)
+            alone = own_folds.held_out_scores(both)
+            share = _mean_chance(alone, sources)
+            if not profile.refutes(alone[sample], drawn.at(share)):
+                return Solution(
+                    learner.fit(positives.features, own, own_folds.strength),
+                    share,
+                    own_folds.strength,
+                    HeldOut(alone, alone, of_population),
+                    share_estimate=profile.estimate(share, is_from_confidences=True),
+                    threshold=_threshold(alone, positives, stated),
+                )
+            expected = _share_that_agrees(alone[sample], scores, drawn)
+        share_estimate = profile.estimate(profile.likeliest(expected), expected is not None)
         sources = sources.at(share_estimate.value)
     if not learner.is_wrapped:  # these can fit the log-odds themselves
         target = sources
@@ -61,9 +72,6 @@ def fit_with_population(
     blended = scores @ mixture.weights
     shift = population_shift(blended[~is_positive], both.weight[~is_positive], sources.share)
     blended += shift
-    threshold = 0.0
-    if stated.miss_rate is not None:
-        threshold = miss_rate_threshold(blended[is_positive], stated.miss_rate, positives.weight)
     spreads = mixture.weights * stats.iqr(scores[~is_positive], axis=0, rng=(5, 95))
     return Solution(
         confidence_model,
@@ -74,21 +82,32 @@ def fit_with_population(
         blend=Blend(float(mixture.weights[:-1].sum()), float(mixture.weights[-1]), shift),
         confidence_trust=float(spreads[:-1].sum() / (spreads.sum() or 1)),
         share_estimate=share_estimate,
-        threshold=threshold,
+        threshold=_threshold(blended, positives, stated),
     )
 
 
-def _share_that_agrees(alone: Floats, scores: Floats, sources: SourceLikelihood) -> float:
-    """The share at which the blend calls as many rows positive as the confidences alone would.
+def _threshold(scores: Floats, positives: Positives, stated: Knowledge) -> float:
+    if stated.miss_rate is None:
+        return 0.0
+    return miss_rate_threshold(scores[: len(positives)], stated.miss_rate, positives.weight)
 
-    Starting there, a population changes the decisions only as far as it has evidence to.
-    """
+
+def _mean_chance(scores: Floats, sources: SourceLikelihood) -> float:
+    """Over the population."""
+    weights = sources.weight * ~sources.is_positive
+    return float(np.average(to_confidence(scores), weights=weights).clip(1e-3, 1 - 1e-3))
+
+
+def _share_that_agrees(alone: Floats, scores: Floats, sources: SourceLikelihood) -> float:
+    """The share at which the blend calls as many rows positive as the confidences alone would."""
     is_everyone = ~sources.is_positive
     weight = sources.weight[is_everyone]
-    mean_chance = np.average(to_confidence(alone[is_everyone]), weights=weight).clip(1e-3, 1 - 1e-3)
+    mean_chance = _mean_chance(alone, sources)
     called = np.average(alone[is_everyone] > 0, weights=weight)
-    if min(called, 1 - called) < _FEWEST_TO_AGREE_ON:
-        return float(mean_chance)
     blended = scores[is_everyone] @ mix(scores, sources.at(mean_chance)).weights
     boundary = np.quantile(blended, 1 - called, weights=weight, method="inverted_cdf")
-    return float(np.average(to_confidence(blended - boundary), weights=weight))
+    share = float(np.average(to_confidence(blended - boundary), weights=weight))
+    # Then any lower share would agree too, or any higher one.
+    if called < _FEWEST_TO_AGREE_ON:
+        return min(share, mean_chance)
+    return max(share, mean_chance) if called > 1 - _FEWEST_TO_AGREE_ON else share

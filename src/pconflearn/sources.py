@@ -17,6 +17,8 @@ from pconflearn.logits import Floats
 _SHARE_GRID = np.arange(-7, 5.01, 0.25)
 # Half the 95% point of chi-squared.
 _PROFILE_DROP = 1.92
+# The same, with three degrees of freedom: two weights and the share.
+_MIXTURE_DROP = 3.91
 # In log-odds: how far off a share is, typically, if read from confidences (a factor of e in the
 # odds), or from a likelihood whose logistic curve is only roughly the true one.
 CONFIDENCE_SHARE_ERROR = 1.0
@@ -41,6 +43,11 @@ class SourceLikelihood:
         self.is_positive, self.weight, self.share = is_positive, weight, share
         self._log_ratio = np.log(weight[is_positive].sum() / weight[~is_positive].sum() / share)
         self._positive_weight = weight * is_positive
+
+    @property
+    def evidence(self) -> float:
+        """Unequal weights carry less evidence than their sum (Kish's sample size)."""
+        return float(self.weight.sum() / (self.weight @ self.weight))
 
     def take(self, rows: Any) -> "SourceLikelihood":
         return SourceLikelihood(self.is_positive[rows], self.weight[rows], self.share)
@@ -87,8 +94,7 @@ def mix(scores: Floats, likelihood: SourceLikelihood, start: Mixture | None = No
     rows, width = scores.shape
     even, centre = np.full(width, 1 / width), scores.mean(axis=0)
     centred = scores - centre
-    # Unequal weights carry less evidence than their sum (Kish's sample size).
-    evidence = likelihood.weight.sum() / (likelihood.weight @ likelihood.weight)
+    evidence = likelihood.evidence
 
     def objective(point: Floats) -> tuple[float, Floats]:
         risk, slopes = likelihood.risk(centred @ point[:-1] + point[-1])
@@ -117,25 +123,39 @@ def population_shift(scores: Floats, weight: Floats, share: float) -> float:
     )
 
 
-def estimate_share(scores: Floats, sources: SourceLikelihood, expected: float | None) -> Estimate:
-    """The likeliest share, under a prior about the one that the confidences lead one to expect.
+class ShareProfile:
+    """How well the best mixture of these held-out scores fits the two files, at each share.
 
-    The likelihood rules out high shares firmly, and low ones only through the curve's shape, so
-    its own maximum is a poor guess. The interval is its profile interval, widened for that shape.
+    It rules out high shares firmly, and low ones only through the curve's shape, so its own
+    maximum is a poor guess.
     """
-    mixture, losses = None, []
-    for logit in _SHARE_GRID:
-        mixture = mix(scores, sources.at(special.expit(logit)), mixture)
-        losses.append(mixture.loss)
-    logits = np.linspace(_SHARE_GRID[0], _SHARE_GRID[-1], 1201)
-    profile = np.interp(logits, _SHARE_GRID, losses)
-    low, high = logits[profile <= profile.min() + _PROFILE_DROP][[0, -1]]
-    value, reach = logits[profile.argmin()], np.inf
-    if expected is not None:
-        # Confidences that the population refutes must not pull harder, the more wrong they are.
-        centre = np.clip(special.logit(expected), low, high)
-        prior = np.square((logits - centre) / _PRIOR_SHARE_ERROR) / 2
-        value, reach = logits[np.argmin(profile + prior)], 2 * CONFIDENCE_SHARE_ERROR
-    low = max(low - 2 * CURVE_SHARE_ERROR, value - reach)
-    high = min(high + 2 * CURVE_SHARE_ERROR, value + reach)
-    return Estimate(*special.expit([value, low, high]).tolist())
+
+    def __init__(self, scores: Floats, sources: SourceLikelihood) -> None:
+        mixture, losses = None, []
+        for logit in _SHARE_GRID:
+            mixture = mix(scores, sources.at(special.expit(logit)), mixture)
+            losses.append(mixture.loss)
+        self._logits = np.linspace(_SHARE_GRID[0], _SHARE_GRID[-1], 1201)
+        self._losses = np.interp(self._logits, _SHARE_GRID, losses)
+        self._ends = self._logits[self._losses <= self._losses.min() + _PROFILE_DROP][[0, -1]]
+
+    def refutes(self, scores: Floats, sources: SourceLikelihood) -> bool:
+        """Whether these log-odds, as they stand, fit clearly worse than the best mixture."""
+        loss = sources.evidence * sources.losses(scores).sum()
+        return bool(loss > self._losses.min() + _MIXTURE_DROP)
+
+    def likeliest(self, expected: float | None) -> float:
+        prior = 0.0
+        if expected is not None:
+            # Confidences that are refuted must not pull the harder, the more wrong they are.
+            centre = np.clip(special.logit(expected), *self._ends)
+            prior = np.square((self._logits - centre) / _PRIOR_SHARE_ERROR) / 2
+        return float(special.expit(self._logits[np.argmin(self._losses + prior)]))
+
+    def estimate(self, share: float, is_from_confidences: bool) -> Estimate:
+        """With the profile interval, widened for the curve's shape."""
+        value, reach = special.logit(share), 2 * CONFIDENCE_SHARE_ERROR
+        low, high = self._ends + np.array([-2, 2]) * CURVE_SHARE_ERROR
+        if is_from_confidences:
+            low, high = max(low, value - reach), min(high, value + reach)
+        return Estimate(share, *special.expit([min(low, value), max(high, value)]).tolist())

@@ -159,7 +159,7 @@ def test_the_report_finds_what_drives_the_model(fitted):
 @pytest.mark.parametrize("kind", ["linear", "trees", "auto"])
 def test_a_model_with_no_signal_is_not_written(pconf, data, kind):
     data.assign(r=np.random.default_rng(0).uniform(0.4, 1, 300)).to_csv("data.csv", index=False)
-    assert "no better than chance" in pconf(f"{FIT} --model {kind}", succeeds=False)
+    assert "not clearly better than chance" in pconf(f"{FIT} --model {kind}", succeeds=False)
     assert not list(Path().glob("m.*"))
 
 

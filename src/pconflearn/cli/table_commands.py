@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _DOUBTS = {
     "cannot tell": "was not shown to be more accurate",
+    "no signal": "was not shown to be more accurate",
     "not better": "was found to be no more accurate",
 }
 

@@ -20,6 +20,9 @@ from pconflearn.wording import listed
 
 _ROWS_FOR_DRIVERS = 5000
 _COLUMNS_NAMED = 5
+# A small table of confidences alone can have a real signal that is too faint for a verdict. With a
+# share to set its level, a model of it does no harm.
+_FAINT_SIGNAL_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -102,12 +105,14 @@ def _concerns(assessment: Assessment, diagnosis: Diagnosis, kind: str) -> list[C
     if not assessment.has_signal:
         other = {LINEAR: TREES, TREES: LINEAR}.get(kind)
         message = (
-            "On rows that it had not seen, the model does no better than chance "
+            "On rows that it had not seen, the model is not clearly better than chance "
             f"(p = {assessment.signal_p_value:.2g}). Check that each value of "
             f"{diagnosis.survey.roles.confidence!r} is on its own row, and try more rows or other "
             f"columns{f', or --model {other}' if other else ''}."
         )
-        concerns.append(Concern("no_signal", message, is_fatal=True))
+        is_faint = diagnosis.shares and assessment.signal_p_value < _FAINT_SIGNAL_LEVEL
+        is_fatal = not is_faint or diagnosis.population is not None
+        concerns.append(Concern("no_signal", message, is_fatal))
     elif answer := assessment.nearly_everyone_is:
         concerns += diagnosis.request_for_share(f"These confidences make nearly everyone {answer}")
     for found in assessment.population_concerns:

@@ -266,7 +266,7 @@ def _by_population(fitting: Fitting, stated: Estimate | None) -> Assessment:
     calls = [called[count:]]
     if stated is None and held_out.of_confidence is not None and not solution.threshold:
         # The estimate of the share starts from these.
-        calls.append(held_out.of_confidence[count:] > 0)
+        calls.append((held_out.of_confidence[count:] > 0).astype(np.float64))
     placements = _placements(decisions, both.weight, count)
     alone = _placements(held_out.of_population, both.weight, count)
     wins = np.average(placements[:count], weights=positives.weight)

@@ -216,8 +216,8 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return Fitting(positives, both, solution, concerns)
 
     def _keep(self, solution: Solution, is_linear: bool) -> None:
-        for name in _OF_THE_MODEL:
-            vars(self).pop(name, None)
+        for name in vars(self).keys() & _OF_THE_MODEL:
+            delattr(self, name)
         self.blend_ = blend = solution.blend
         if is_linear:
             terms = blend.terms(solution.confidence_model, solution.population_model)

@@ -39,7 +39,7 @@ class Trees(NamedTuple):
     def scores(self, features: Features) -> Floats:
         if self.booster is None:
             return np.full(features.shape[0], self.intercept)
-        return raw_scores(self.booster, features) + self.intercept
+        return np.asarray(raw_scores(self.booster, features) + self.intercept)
 
 
 def raw_scores(booster: Any, features: Features, **options: bool) -> Any:

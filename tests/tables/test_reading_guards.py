@@ -354,6 +354,11 @@ def test_backslashes_and_single_quotes_are_ordinary(tmp_path, dialect):
     assert_equal(survey.features, table[list(FEATURES)])
 
 
+def test_a_titles_comma_and_decimal_commas_do_not_hide_the_delimiter(tmp_path):
+    survey = read(tmp_path, "Survey, spring\n\nx;confidence\n" + "a;0,5\nb;0,25\n" * 9)
+    assert list(survey.confidence[:2]) == [0.5, 0.25]
+
+
 def test_apostrophes_backslashes_and_nuls_in_a_plain_file_change_nothing(tmp_path):
     towns = ["'s-hertogenbosch", "c:\\temp\\", "the joneses'"] * 10
     assert list(read(tmp_path, changed(town=towns), id="id").features["town"]) == towns

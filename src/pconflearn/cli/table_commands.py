@@ -139,8 +139,8 @@ def predict(args: argparse.Namespace) -> None:
         )
         concerns = [Concern("not_shown_better", message), *concerns]
     facts = {"output": str(args.output), "read_as": table.description, "notes": table.account.notes}
-    facts["verdict"] = model.verdict
-    _show(args, {**counts, **facts}, concerns, [line, *_warnings(concerns), *table.reading()])
+    lines = [line, *_warnings(concerns), *table.reading()]
+    _show(args, {**counts, **facts, "verdict": model.verdict}, concerns, lines)
 
 
 def evaluate(args: argparse.Namespace) -> None:

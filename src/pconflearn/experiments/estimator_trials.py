@@ -94,8 +94,8 @@ def supervised_trees(features: Floats, is_positive: Booleans) -> Predictor:
     settings |= {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbosity": -1}
     data = lightgbm.Dataset(features, is_positive, free_raw_data=False)
     stop = lightgbm.early_stopping(50, verbose=False)
-    rounds = len(lightgbm.cv(settings, data, 1000, callbacks=[stop])["valid binary_logloss-mean"])
-    booster = lightgbm.train(settings, data, rounds)
+    losses: Any = lightgbm.cv(settings, data, 1000, callbacks=[stop])["valid binary_logloss-mean"]
+    booster = lightgbm.train(settings, data, len(losses))
     return Predictor.of_log_odds(lambda rows: raw_scores(booster, rows))
 
 

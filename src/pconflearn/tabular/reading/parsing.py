@@ -154,7 +154,7 @@ class Parser:
             values = self._in_one_unit(cells, values, own.units, way_out)
         elif kind == "date":
             usual = self._usual.get(cells.name)
-            if (is_ahead := may_lie_ahead(cells, values, usual and usual.lowest)).any():
+            if (is_ahead := may_lie_ahead(cells, values, usual.lowest if usual else None)).any():
                 fault = "could be a century ago or still to come. Save it with years of four digits"
                 raise cell_error(self._table, cells, is_ahead, fault)
         return values

@@ -111,7 +111,7 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
                 )
             yield replace(table, is_workbook=True)
     else:
-        text = TextFile(path, options.encoding)
+        text = TextFile(path, options.encoding, wanted)
         kind = f"{text.encoding} text, split at {DELIMITERS.get(text.delimiter, text.delimiter)}"
         count, has_commas = text.count_lines(), text.delimiter == ","
         yield _from_rows(path, kind, text.rows(), wanted, account, count, has_commas)

@@ -3,13 +3,14 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 import chardet
 import clevercsv
 
+from pconflearn.encoding import name_key
 from pconflearn.errors import UserError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
@@ -23,7 +24,7 @@ _END = "\x03end of file"
 
 
 class TextFile:
-    def __init__(self, path: Path, encoding: str | None) -> None:
+    def __init__(self, path: Path, encoding: str | None, wanted: Sequence[str]) -> None:
         self._path = path
         try:
             "".encode(encoding or _WESTERN)  # refuses codecs that are not for text
@@ -48,7 +49,7 @@ class TextFile:
         self._hidden_lines = 1 if named else 0
         count = max(5, _CHARACTERS_TO_SNIFF // max(map(len, lines), default=1))
         sample = "".join(lines[self._hidden_lines :][:count])
-        marks = [named[1]] if named else list(DELIMITERS)
+        marks = [named[1]] if named else _marks_beside(wanted, lines)
         dialect = clevercsv.Detector().detect(sample, marks, method="consistency")
         self.delimiter: str = (dialect and dialect.delimiter) or marks[0]
         self._quote = "'" if dialect and dialect.quotechar == "'" else '"'
@@ -122,6 +123,17 @@ class TextFile:
                     f"--encoding cp1252 for {word[:30]!r}, cp1250 for {central[:30]!r} or cp1251 "
                     f"for {cyrillic[:30]!r}, or name another; or save it again as CSV UTF-8"
                 )
+
+
+def _marks_beside(wanted: Sequence[str], lines: list[str]) -> list[str]:
+    """The delimiters that give a wanted column a cell of its own."""
+    keys = set(map(name_key, wanted))
+
+    def is_header(line: str, mark: str) -> bool:
+        return mark in line and any(name_key(c).strip("\"'") in keys for c in line.split(mark))
+
+    marks = [mark for mark in DELIMITERS if any(is_header(line, mark) for line in lines)]
+    return marks or list(DELIMITERS)
 
 
 def _shape(cells: list[str]) -> str:

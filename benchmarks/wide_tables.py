@@ -34,7 +34,7 @@ def _seconds(scratch: Path, columns: int) -> dict[str, float]:
     confidence = to_confidence(rng.normal(1 + values[:, :5].sum(axis=1) / 2)).round(2)
     table, model = str(scratch / "wide.csv"), str(scratch / "wide.model")
     pd.DataFrame(values).add_prefix("x").assign(r=confidence).to_csv(table, index=False)
-    fit = ["fit", table, "--confidence", "r", "-o", model]
+    fit = ["fit", table, "--confidence", "r", "--positive-share", "50%", "-o", model]
     commands = {
         "fit": fit,
         "predict": ["predict", model, table, "-o", str(scratch / "scores.csv")],

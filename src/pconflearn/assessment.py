@@ -5,6 +5,7 @@ one, nothing in the file can check the confidences, so the interval spans a rang
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -126,6 +127,7 @@ def fit_and_assess(
     if model.positive_share is not None:
         stated = Estimate(*(float(of(model.positive_share)) for of in (np.mean, np.min, np.max)))
 
+    @cache
     def assess(share: Estimate | None) -> Assessment:
         if fitting.both is None:
             return _by_confidences(fitting, model.floor, share)
@@ -327,9 +329,9 @@ def _interval(
     A rater who is in two samples counts once, with the sum of both influences.
     """
     influences, raters = map(np.concatenate, zip(*parts, strict=True))
-    by_rater = np.bincount(np.unique(raters, return_inverse=True)[1], influences)
+    by_rater = np.bincount(raters, influences)[np.bincount(raters) > 0]
     variance = len(by_rater) * by_rater.var(ddof=1)
-    freedom = min(len(np.unique(own)) for _, own in parts) - 1
+    freedom = min(np.count_nonzero(np.bincount(own)) for _, own in parts) - 1
     margin = widening * stats.t.ppf(0.975, freedom) * np.sqrt(variance)
     return Estimate(float(value), float(value - margin), float(value + margin))
 

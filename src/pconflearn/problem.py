@@ -56,7 +56,7 @@ class Problem:
         solutions = [sample.solve(learner, hold_out=True) for learner in learners]
         rows = sample.both or sample.positives
         gains = np.bincount(rows.rater, np.subtract(*map(sample._held_out_losses, solutions)))
-        gains = gains[np.unique(rows.rater)]
+        gains = gains[np.bincount(rows.rater) > 0]
         needed = _LEAD_ALONE if self.both is None else _LEAD_WITH_POPULATION
         best = int(gains.mean() > needed * gains.std(ddof=1) / np.sqrt(len(gains)))
         learner = learners[best]

@@ -86,8 +86,9 @@ def words_around_numbers(cells: pd.Series) -> str | None:
 
 
 def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | None:
-    cells = text_of(cells)
-    distinct = (categories(cells) if kind == "text" else cells).nunique()
+    cells = text_of(cells) if kind == "text" else cells
+    # A blank counts as a value.
+    distinct = (categories(cells) if kind == "text" else cells).nunique(dropna=False)
     if (distinct == 1 or kind != "text") and filled(cells).empty:
         return "it is empty"
     if distinct == 1:

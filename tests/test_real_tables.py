@@ -21,7 +21,10 @@ from pconflearn.results.study_table import join_studies, read_study, write_study
 from tests.project import CHECKOUT
 
 VALUES = b"Pages,Month,Weekend,Revenue\n0.1,June,0,1\n30,Feb,1,0\n"
-SAVED_BY_R = b'"rownames",Pages,Month,Weekend,Revenue\r\n1,0.10,"June",FALSE,TRUE\r\n2,3e1,"Feb",TRUE,FALSE\r\n'
+SAVED_BY_R = (
+    b'"rownames",Pages,Month,Weekend,Revenue\r\n'
+    b'1,0.10,"June",FALSE,TRUE\r\n2,3e1,"Feb",TRUE,FALSE\r\n'
+)
 
 
 def only(mirror, folder):

@@ -91,7 +91,7 @@ def test_the_margin_parts_the_posters_ties_from_its_wins():
 )
 def test_a_verdict_follows_from_the_interval(task, lead, spread, statement, expected):
     run = made_up("cifar10", task, pconf=80 + lead + spread * WOBBLE, weighted=[80] * 20)
-    (found,) = claims_of(*run).itertuples()
+    (found,) = claims_of(*run).query("claim == 'versus_weighted'").itertuples()
     assert (found.statement, found.verdict, found.source) == (statement, expected, "poster")
     assert found.ours == f"{80 + lead:.2f} vs 80.00"
 
@@ -118,8 +118,8 @@ def test_the_mean_over_pairs_is_paired_by_trial_and_corrected_for_the_claims_tha
     uncounted = claims.index[~claims["counts"]].unique("claim")
     assert list(uncounted) == ["versus_autoencoder", "mean_autoencoder"]
     means = rows.groupby(["method", "trial"])["accuracy"].mean()
-    # Nine pairs, their mean, the size of that lead, and three columns.
-    expected = stats.ttest_rel(means["pconf"], means["weighted"]).confidence_interval(1 - 0.05 / 14)
+    # The sign and the size of nine pairs' leads and of their mean, and three columns.
+    expected = stats.ttest_rel(means["pconf"], means["weighted"]).confidence_interval(1 - 0.05 / 23)
     found = claims.loc["versus_weighted", "all tasks"]
     assert [found["low"], found["high"]] == pytest.approx(expected, abs=1e-5)
 
@@ -142,6 +142,38 @@ def test_an_interval_ends_where_a_gap_between_accuracies_must():
     assert 4.5 * stats.t.isf((1 - lead["level"]) / 2, 1) > 100
     assert list(lead[["low", "estimate", "high", "verdict"]]) == [-100, 4.5, 100, "inconclusive"]
     assert "With only 2 trials, CIFAR-10 decides no claim." in page_of(*run)
+    # A lead of 4.5 whose trials have a deviation of 4.5 sqrt(2).
+    counts = np.arange(3, 100)
+    reach = stats.t.isf((1 - lead["level"]) / 2, counts - 1) * np.sqrt(2 / counts)
+    assert 0 <= lead["trials_to_decide"] - counts[reach < 1][0] < 5
+    assert f"+4.50, too few trials: needs about {lead['trials_to_decide']}" in page_of(*run)
+
+
+def test_a_lead_of_the_right_sign_can_have_the_wrong_size():
+    run = run_of("fashion_mnist", like_the_poster("fashion_mnist", weighted=25))
+    verdicts = claims_of(*run).query("task == 'sneaker'").set_index("claim")["verdict"]
+    assert list(verdicts[["versus_weighted", "size_of_lead"]]) == ["reproduced", "not reproduced"]
+
+
+def test_a_verdict_does_not_depend_on_the_other_experiments_of_its_run():
+    runs = [run_of(name, lambda *_: 80 + WOBBLE) for name in ("noise", "cifar10")]
+    together = judge_claims([e for _, e in runs], {run[1].name: results_of(*run) for run in runs})
+    apart = pd.concat([claims_of(*run) for run in runs], ignore_index=True)
+    pd.testing.assert_frame_equal(together, apart)
+
+
+def test_our_methods_gains_are_corrected_as_the_posters_claims_are():
+    rng, section = np.random.default_rng(0), {"methods": ["pconf", "logit_regression"]}
+    rows, experiment = run_of(
+        "cifar10", lambda _, m: rng.normal(80 + (m != "pconf") / 2, 2, 20), cifar10=section
+    )
+    found = compare(rows, experiment).set_index("task").loc["all tasks"]
+    by_trial, by_task = (rows.pivot_table("accuracy", by, "method") for by in ("trial", "task"))
+    test = stats.ttest_rel(by_trial["logit_regression"], by_trial["pconf"])
+    assert [found["low"], found["high"]] == pytest.approx(test.confidence_interval(1 - 0.05 / 10))
+    assert (found["outcome"] == "beats") == (test.pvalue < 0.005)
+    expected = stats.wilcoxon(by_task["logit_regression"], by_task["pconf"]).pvalue
+    assert found["p_signed_rank"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -167,7 +199,7 @@ def test_the_words_follow_the_rows():
         page_of(*run_of("fashion_mnist", like_the_poster("fashion_mnist", **shifts)))
         for shifts in ({}, {"weighted": 8, "supervised": -3})
     )
-    for text in ("Not reproduced (0 of 14)", "chance could explain", "speaks against those"):
+    for text in ("Not reproduced (0 of 23)", "chance could explain", "speaks against those"):
         assert text in same
         assert text not in other
     for text in ("Chance is ruled out", "cannot be ruled out", "averages 7.17 (ours -0.83)"):

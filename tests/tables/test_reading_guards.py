@@ -9,8 +9,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from pconflearn.errors import UserError
 from pconflearn.encoding import learn_columns
+from pconflearn.errors import UserError
 from pconflearn.tabular.new_rows import open_rows
 from pconflearn.tabular.reading.options import ReadOptions
 from tests.tables.test_reading import confidences, read

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from pconflearn.datasets.catalog import DATASETS
+from pconflearn.datasets.gaussians import SETUPS, Setup
 from pconflearn.experiments.experiment import PAPER_METHODS, BaseExperiment, Experiment
 from pconflearn.experiments.fields import Section
 from pconflearn.experiments.pictured import BackboneSection, Pictured
@@ -70,7 +71,7 @@ def _images(name: str, split: tuple[int, int, int], quantile: float) -> list[Set
     ]
 
 
-_SETUPS = _coverage("setups", "setups", ["A", "B", "C", "D"])
+_SETUPS = _coverage("setups", "names of the setups", ["A", "B", "C", "D"])
 
 SETTINGS = {
     "synthetic": [
@@ -191,10 +192,20 @@ _VOTE_FACTS = [
 ]
 _AUTOENCODER_MLP = "dense, four layers of 100, mirrored, tanh output"
 
+
+def _describe(setup: Setup) -> str:
+    positive, negative = setup.positive, setup.negative
+    return (
+        f"negative mean {negative.mean}; covariances {positive.covariance} for positives and "
+        f"{negative.covariance} for negatives"
+    )
+
+
 # What no config can change: label, value, provenance.
 FACTS = {
     "synthetic": [
         ("data", "two Gaussians, equal priors, positive mean at the origin", "C"),
+        *((f"setup {name}", _describe(setup), "C") for name, setup in SETUPS.items()),
         ("confidence", "the exact posterior", "P"),
         ("model and loss", "linear, logistic", "P"),
         ("optimiser", "full-batch gradient descent on the summed loss, no weight decay", "C"),

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pconflearn.experiments import protocol
 from pconflearn.experiments.experiment import Experiment
-from pconflearn.report.labels import label, signed
-from pconflearn.report.statistics import Estimate
+from pconflearn.report.labels import label, signed, with_interval
+from pconflearn.report.statistics import LEAD, Estimate
 from pconflearn.wording import counted
 
 REPRODUCED = "reproduced"
@@ -29,8 +29,9 @@ MARGIN = 1.0
 COLUMNS = (
     *("claim", "experiment", "task", "statement", "poster", "ours", "verdict", "outcome"),
     *("p_value", "indication", "note", "source", "counts", "estimate", "low", "high", "level"),
-    "poster_estimate",
+    *("poster_estimate", "trials_to_decide"),
 )
+_TRIALS_TO_TRY = (*range(3, 20), *range(20, 100, 5), *range(100, 1001, 50))
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Range:
         if high < max(self.low, self.refuted_under) or low > min(self.high, self.refuted_over):
             return NOT_REPRODUCED
         return REPRODUCED if self.low < low and high < self.high else INCONCLUSIVE
+
+    def trials_to_decide(self, estimate: Estimate, alpha: float, trials: int) -> float:
+        """If the mean and the spread stay as they are. NaN if even 1,000 would leave it open."""
+        for count in (count for count in _TRIALS_TO_TRY if count > trials > 1):
+            if self.verdict(*estimate.with_trials(trials, count).interval(alpha)) != INCONCLUSIVE:
+                return count
+        return math.nan
 
 
 CONTESTS = {
@@ -80,13 +88,26 @@ def contest(rival: str, claimed: str) -> tuple[str, str, Range]:
     return f"versus_{rival}", f"Pconf {_VERBS[claimed]} {label(rival)}", CONTESTS[claimed]
 
 
+def interval_or_too_few(value: float, low: float, high: float, trials_to_decide: float) -> str:
+    """An interval as wide as all that a difference of accuracies can be says nothing."""
+    if not high - low >= LEAD[1] - LEAD[0]:
+        return with_interval(value, low, high, 2)
+    needed = "over 1,000" if pd.isna(trials_to_decide) else f"about {trials_to_decide:,.0f}"
+    return f"{signed(value, 2)}, too few trials: needs {needed}"
+
+
 def judge(claims: Sequence[tuple[Experiment, Claim]], alpha: float) -> pd.DataFrame:
-    """The rows of claims.csv. The intervals of one source's claims hold all at once."""
-    sizes = Counter(claim.source for experiment, claim in claims if _counts(experiment, claim))
-    rows = [_row(*pair, alpha / max(sizes[pair[1].source], 1)) for pair in claims]
+    """The rows of claims.csv. The intervals of one table's claims hold all at once.
+
+    So a verdict does not depend on which other experiments ran.
+    """
+    sizes = Counter(experiment.name for experiment, claim in claims if _counts(experiment, claim))
+    rows = [_row(*pair, alpha / max(sizes[pair[0].name], 1)) for pair in claims]
     # Rounded so that the file does not change with the last bits of a library's sums.
     digits = dict.fromkeys(("estimate", "low", "high", "level", "poster_estimate"), 6)
-    table = pd.DataFrame(rows, columns=list(COLUMNS)).astype({"counts": bool})
+    table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(
+        {"counts": bool, "trials_to_decide": "Int64"}
+    )
     return table.round(digits | {"p_value": 10})
 
 
@@ -97,6 +118,9 @@ def _counts(experiment: Experiment, claim: Claim) -> bool:
 def _row(experiment: Experiment, claim: Claim, alpha: float) -> dict[str, object]:
     low, high = claim.estimate.interval(alpha)
     verdict, indication = claim.claimed.verdict(low, high), ""
+    needed = math.nan
+    if verdict == INCONCLUSIVE and isinstance(experiment, Experiment):
+        needed = claim.claimed.trials_to_decide(claim.estimate, alpha, experiment.trials)
     # Fewer trials only widen an interval. With less training it is about something else.
     if protocol.trains_less(experiment, claim.methods):
         indication = {REPRODUCED: "agrees", NOT_REPRODUCED: "disagrees"}.get(verdict, "")
@@ -127,6 +151,7 @@ def _row(experiment: Experiment, claim: Claim, alpha: float) -> dict[str, object
         "high": high,
         "level": 1 - alpha,
         "poster_estimate": claim.poster_estimate,
+        "trials_to_decide": needed,
     }
 
 
@@ -141,7 +166,7 @@ def count_verdicts(claims: pd.DataFrame) -> str:
 
 
 def read_claims(path: Path) -> pd.DataFrame:
-    numbers = ("p_value", "estimate", "low", "high", "level", "poster_estimate")
+    numbers = ("p_value", "estimate", "low", "high", "level", "poster_estimate", "trials_to_decide")
     types = defaultdict(lambda: "str", counts="bool", **dict.fromkeys(numbers, "float64"))
     blanks = {name: [""] for name in numbers}
     return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=blanks)

@@ -9,9 +9,17 @@ import pandas as pd
 from pconflearn.experiments.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.project import REFERENCE_ROWS
 from pconflearn.experiments.protocol import scale_note
-from pconflearn.report.claims import ALL_TASKS
+from pconflearn.report.claims import ALL_TASKS, Range
 from pconflearn.report.options import Options
-from pconflearn.report.statistics import LEAD, Estimate, accuracies, holm, mean_by_trial, outcome
+from pconflearn.report.statistics import (
+    LEAD,
+    Estimate,
+    accuracies,
+    holm,
+    mean_by_trial,
+    outcome,
+    signed_rank,
+)
 from pconflearn.results.trials_table import experiment_rows, read_trials
 
 _COUNTS = {"wins": "beats", "ties": "ties", "losses": "loses"}
@@ -23,22 +31,31 @@ def compare(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     name = options.baseline
     source = "this run" if name in experiment.methods else "reference"
     tasks = accuracies(with_baseline(rows, experiment))
-    cells = pd.DataFrame(_cells(experiment, tasks, options))
+    # As for the poster's claims, the intervals of one table hold all at once.
+    rivals = [method for method in experiment.compared_methods if method not in NOT_COMPETING]
+    alpha = options.alpha / max(len(rivals) * _tests_of_one_method(experiment), 1)
+    cells = pd.DataFrame(_cells(experiment, tasks, name, alpha))
 
     competes = ~cells["method"].isin(NOT_COMPETING)
     is_task = cells["task"] != ALL_TASKS
     cells["p_holm"] = holm(cells["p_value"].where(is_task & competes))
-    deciding = cells["p_holm"].where(is_task, cells["p_value"]).where(competes)
     cells["outcome"] = [
-        outcome(difference, p, options.alpha)
-        for difference, p in zip(cells["difference"], deciding, strict=True)
+        outcome(difference, p, alpha)
+        for difference, p in zip(cells["difference"], cells["p_value"].where(competes), strict=True)
     ]
+    ranked = cells[is_task].groupby("method")["difference"].agg(signed_rank)
+    cells["p_signed_rank"] = cells["method"].map(ranked).mask(is_task)
     for column, word in _COUNTS.items():
         counts = (is_task & (cells["outcome"] == word)).groupby(cells["method"]).transform("sum")
         cells[column] = cells[column].where(is_task, counts)
     labelled = cells.assign(baseline=name, baseline_source=source, note=scale_note(experiment))
     # Rounded so that the file does not change with the last bits of a library's sums.
     return labelled.round(8)
+
+
+def _tests_of_one_method(experiment: Experiment) -> int:
+    """Each task, and their mean if there are several."""
+    return len(experiment.tasks) + (len(experiment.tasks) > 1)
 
 
 def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
@@ -62,12 +79,12 @@ def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
 
 
 def _cells(
-    experiment: Experiment, tasks: dict[str, dict[str, pd.Series]], options: Options
+    experiment: Experiment, tasks: dict[str, dict[str, pd.Series]], baseline: str, alpha: float
 ) -> Iterator[dict[str, object]]:
     nothing = pd.Series(dtype=float)
     for method in experiment.compared_methods:
         pairs = {
-            task: (tasks[task][method], tasks[task].get(options.baseline, nothing))
+            task: (tasks[task][method], tasks[task].get(baseline, nothing))
             for task in experiment.tasks
         }
         pairs[ALL_TASKS] = (
@@ -75,7 +92,7 @@ def _cells(
             mean_by_trial([second for _, second in pairs.values()]),
         )
         for task, (first, second) in pairs.items():
-            yield {"task": task, "method": method, **_paired(first, second, options.alpha)}
+            yield {"task": task, "method": method, **_paired(first, second, alpha)}
 
 
 def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, object]:
@@ -84,6 +101,9 @@ def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, ob
     failed = int(first.isna().sum() + theirs.isna().sum())
     lead = Estimate(math.nan, math.nan, 0) if failed else Estimate.of(differences, LEAD)
     low, high = lead.interval(alpha)
+    needed = (
+        Range(low=0).trials_to_decide(lead, alpha, len(differences)) if low < 0 < high else math.nan
+    )
     return {
         "mean": first.mean(skipna=False),
         "sd": first.std(skipna=False),
@@ -98,4 +118,6 @@ def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, ob
         "ties": int((differences == 0).sum()),
         "losses": int((differences < 0).sum()),
         "failed": failed,
+        "level": 1 - alpha,
+        "trials_to_decide": needed,
     }

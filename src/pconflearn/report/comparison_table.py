@@ -1,15 +1,14 @@
 """The comparison with the baseline, as tables."""
 
-import math
 from dataclasses import replace
 
 import pandas as pd
 
 from pconflearn.experiments import protocol
 from pconflearn.methods.registry import AUXILIARY
-from pconflearn.report.claims import ALL_TASKS
+from pconflearn.report.claims import ALL_TASKS, interval_or_too_few
 from pconflearn.report.comparison import with_baseline
-from pconflearn.report.labels import label, number, plus_minus, with_interval
+from pconflearn.report.labels import label, number, p_text, plus_minus
 from pconflearn.report.section import Section
 from pconflearn.report.tables import Cell, Table, cells, sentences
 from pconflearn.wording import counted, listed
@@ -45,7 +44,7 @@ def comparison_table(section: Section, comparison: pd.DataFrame) -> Table:
             rows.append(row + (cells(number(beside[cell["task"]], 2)) if len(beside) else []))
         groups.append(rows)
     baseline = options.label(options.baseline)
-    header = ["Method", "Task", "Accuracy", baseline, "Difference", "Holm p", "W / T / L"]
+    header = ["Method", "Task", "Accuracy", baseline, "Difference", "Corrected p", "W / T / L"]
     header += [label(AUXILIARY)] * bool(len(beside))
     name, caption = f"{section.experiment.name}-comparison", _caption(section, comparison, baseline)
     return Table(name, caption, header, groups, word_columns=2, has_file=True)
@@ -59,11 +58,12 @@ def _row(section: Section, cell: pd.Series) -> list[Cell]:
     start += cells(number(cell["baseline_mean"], section.decimals))
     if cell["failed"]:
         return start + cells(f"{cell['failed']} failed", "", "")
-    p, lead = cell["p_holm"], with_interval(cell["difference"], cell["low"], cell["high"], 2)
+    lead = interval_or_too_few(*cell[["difference", "low", "high", "trials_to_decide"]])
+    p = min(cell["p_value"] * section.options.alpha / (1 - cell["level"]), 1)
     return [
         *start,
         Cell(lead, cell["outcome"] == "beats"),
-        Cell("" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"),
+        Cell(p_text(p)),
         Cell(f"{cell['wins']} / {cell['ties']} / {cell['losses']}"),
     ]
 
@@ -74,10 +74,17 @@ def _caption(section: Section, comparison: pd.DataFrame, baseline: str) -> str:
         section.options.caption or f"{section.title}, with methods that are not the paper's.",
         f"Test accuracy (%) over {counted(section.experiment.trials, 'trial')}, against {baseline} "
         f"on the same trials, from {'the reference results' if source == 'reference' else source}.",
-        f"The difference has its {100 * (1 - alpha):g}% interval, and is red where a paired t-test "
-        f"at {100 * alpha:g}% finds a gain; the tasks' tests have Holm's correction.",
+        f"By Bonferroni's correction, the differences' intervals hold all at once at "
+        f"{100 * (1 - alpha):g}%. A difference is red where its interval shows a gain.",
         f"W / T / L counts trials won, tied and lost; for {ALL_TASKS}, tasks, by that test.",
     ]
+    ranked = comparison[comparison["method"] != AUXILIARY].dropna(subset="p_signed_rank")
+    if len(ranked):
+        each = [
+            f"{p_text(c.p_signed_rank)} for {section.options.label(c.method)}"
+            for c in ranked.itertuples()
+        ]
+        texts.append(f"A signed-rank test over the tasks has a p-value of {listed(each)}.")
     if AUXILIARY in section.experiment.compared_methods:
         texts.append("Auxiliary made the confidences, and has seen negatives.")
     if (comparison["pairs"] < comparison["n"]).any():

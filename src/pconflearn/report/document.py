@@ -47,7 +47,9 @@ _METHOD: list[Block] = [
         "positives were drawn, and is biased. Regression fits r by least squares. The One-class "
         "SVM and the Auto-Encoder see the positives without their confidences. Supervised is given "
         "negatives too, and shows what there is to aim for. Within a trial, all methods share the "
-        "same data and confidences. Nothing is chosen on test data."
+        "same data and confidences. No epoch, weight decay or threshold is chosen on test data. "
+        "The protocol's input scalings for Fashion-MNIST and CIFAR-10 were: each is the one under "
+        "which the Auto-Encoder's test accuracies come nearest the poster's."
     ),
 ]
 _SOURCES = Paragraph(
@@ -115,7 +117,7 @@ class Report:
         caveats = sentences(self._scale(), *failures)
         method = list(_METHOD)
         if self._claims["counts"].any():
-            method += verdicts.rules(self._claims, self._options.alpha)
+            method += verdicts.rules(self._options.alpha)
         if not any(len(self._claims_of(section)) for section in self._of(PAPER)):
             chapters = [Chapter("Method", method)]
             chapters += [c for s in self._sections for c in (*self._chapter(s), *self._others(s))]
@@ -127,8 +129,13 @@ class Report:
         ours = [chapter for section in self._sections for chapter in self._others(section)]
         ours += [chapter for section in self._of(APPENDIX) for chapter in self._chapter(section)]
         title = f"{_TITLE}: a reproduction report"
-        later = "Appendix: what is not in the paper" if ours else "Appendix"
-        return Document(title, self._summary(caveats), chapters, ours + appendix, later)
+        return Document(
+            title,
+            self._summary(caveats),
+            chapters,
+            [*self._claims_chapter(), *ours, *appendix],
+            "Appendix",
+        )
 
     def _new(self, texts: list[str]) -> Paragraph:
         fresh = [text for text in texts if text not in self._said]
@@ -199,8 +206,13 @@ class Report:
             blocks += map(Paragraph, section.discussion(results))
         for caption, figures in groupby(section.figures(), lambda figure: figure.caption):
             blocks.append(Plate([figure.name for figure in figures], caption))
-        blocks += verdicts.claims_blocks(section, self._claims_of(section))
+        if section.part != PAPER:
+            blocks += verdicts.claims_blocks(section, self._claims_of(section))
         return [Chapter(section.title, blocks, is_subsection)]
+
+    def _claims_chapter(self) -> list[Chapter]:
+        tables = [verdicts.claims_blocks(s, self._claims_of(s)) for s in self._of(PAPER)]
+        return [Chapter("Every claim", [block for blocks in tables for block in blocks])]
 
     def _others(self, section: Section) -> list[Chapter]:
         if not (compared := self._compared.get(section)):

@@ -54,6 +54,10 @@ def signed(value: float, decimals: int = 1) -> str:
     return number(value, decimals, "+")
 
 
+def p_text(p: float) -> str:
+    return "" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def plus_minus(mean: float, sd: float, decimals: int) -> str:
     return number(mean, decimals) + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
 

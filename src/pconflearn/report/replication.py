@@ -16,7 +16,7 @@ from pconflearn.report.claims import (
     Claim,
     contest,
 )
-from pconflearn.report.labels import label, number, signed, with_interval
+from pconflearn.report.labels import label, number, p_text, signed, with_interval
 from pconflearn.report.poster import (
     distance,
     poster_cells,
@@ -25,7 +25,7 @@ from pconflearn.report.poster import (
     poster_outcome,
 )
 from pconflearn.report.section import Results, Section
-from pconflearn.report.statistics import Estimate, Gap, difference, method_means
+from pconflearn.report.statistics import Estimate, Gap, difference, method_means, signed_rank
 from pconflearn.report.tables import sentences
 from pconflearn.wording import counted, listed
 
@@ -58,6 +58,8 @@ class Replication(Section):
         rivals = [name for name in _RIVALS if name in methods and "pconf" in methods]
         for rival in rivals:
             yield from (self._contest(results, both, task, [task], rival) for task in tasks)
+        if "weighted" in rivals:
+            yield from (self._size(results, both, task) for task in tasks)
         if tasks and len(tasks) == len(poster_cells(self.experiment.name).index.unique("task")):
             if "weighted" in rivals:
                 yield self._contest(results, both, ALL_TASKS, tasks, "weighted")
@@ -81,6 +83,15 @@ class Replication(Section):
         return Claim(
             name, task, statement, estimate, claimed, ours, methods, POSTER, theirs, lead.value
         )
+
+    def _size(self, results: Results, poster: pd.DataFrame, task: str) -> Claim:
+        ours, theirs = self._lead(results, [task]), poster_lead(poster, [task])
+        figures = [signed(lead.value, self.decimals) for lead in (ours, theirs)]
+        statement, gap = "Pconf's lead has the poster's size", Gap.between(ours, theirs)
+        claim = Claim(
+            "size_of_lead", task, statement, gap, MATCH, figures[0], ("pconf", "weighted")
+        )
+        return replace(claim, source=POSTER, poster=figures[1], poster_estimate=0.0)
 
     def _match(
         self, name: str, what: str, ours: Estimate, theirs: Estimate, methods: tuple[str, ...]
@@ -122,7 +133,27 @@ class Replication(Section):
         distances = cells.groupby("method", sort=False)["gap"].agg(distance)
         each = listed([f"{value:.1f} for {label(name)}" for name, value in distances.items()])
         text = f"The root-mean-square distance from the poster's column, in points, is {each}."
-        return [sentences(text, self._beyond_chance(cells), self.lead_against_poster(results))]
+        return [
+            sentences(
+                text,
+                self._beyond_chance(cells),
+                self.lead_against_poster(results),
+                self._over_tasks(results),
+            )
+        ]
+
+    def _over_tasks(self, results: Results) -> str:
+        means = results.summary.pivot(index="task", columns="method", values="mean")
+        if not {"pconf", "weighted"} <= set(means):
+            return ""
+        leads = means["pconf"] - means["weighted"]
+        if pd.isna(p := signed_rank(leads)):
+            return ""
+        return (
+            f"Pconf is ahead on {(leads > 0).sum()} of the {counted(len(leads), self.task_noun)}, "
+            f"and a signed-rank test over them has a p-value of {p_text(p)}. It decides no "
+            "verdict, as they are not independent."
+        )
 
     def _beyond_chance(self, cells: pd.DataFrame) -> str:
         rule = f"more than {MARGIN:g} point from the poster's, allowing for both sides' trials"

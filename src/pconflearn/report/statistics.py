@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from pconflearn.experiments.experiment import NOT_COMPETING
 CONSTANT_PERCENT = 95
 # Accuracies closer than this differ only by rounding.
 _ROUNDING = 1e-9
+_FEWEST_RANKED = 6
 
 # The least and the most that a quantity can be. A few trials' t interval can reach further.
 Limits = tuple[float, float]
@@ -57,6 +58,11 @@ class Estimate:
     def __sub__(self, independent: "Estimate") -> "Estimate":
         return Estimate.combined([(1, self), (-1, independent)])
 
+    def with_trials(self, had: int, then: int) -> "Estimate":
+        """As it would be from more trials, if their mean and their spread stayed the same."""
+        freedom = self.freedom * (then - 1) / (had - 1)
+        return replace(self, error=self.error * math.sqrt(had / then), freedom=freedom)
+
     def interval(self, alpha: float) -> tuple[float, float]:
         reach = self.reach(alpha)
         low, high = np.clip([self.value - reach, self.value + reach], *self.limits)
@@ -93,6 +99,9 @@ class Gap(Estimate):
         welch = ours - theirs
         return cls(welch.value, welch.error, welch.freedom, (ours, theirs), limits=welch.limits)
 
+    def with_trials(self, had: int, then: int) -> "Gap":
+        return Gap.between(self.sides[0].with_trials(had, then), self.sides[1])
+
     def reach(self, alpha: float) -> float:
         return math.hypot(*(side.reach(alpha) for side in self.sides))
 
@@ -106,6 +115,16 @@ def difference(
     first, second = first.align(second, join="inner")
     span = limits[1] - limits[0]
     return Estimate.of(first - second, (-span, span))
+
+
+def signed_rank(differences: pd.Series) -> float:
+    """Wilcoxon's two-sided p over the tasks. NaN if they are too few for it to reach 5%."""
+    from scipy.stats import wilcoxon
+
+    if len(differences) < _FEWEST_RANKED or differences.hasnans:
+        return math.nan
+    rounded = differences.round(8)
+    return float(wilcoxon(rounded).pvalue) if rounded.any() else 1.0
 
 
 def holm(p_values: pd.Series) -> pd.Series:

@@ -16,6 +16,7 @@ from pconflearn.report.claims import (
     REPRODUCED,
     VERDICTS,
     count_verdicts,
+    interval_or_too_few,
 )
 from pconflearn.report.labels import signed, with_interval
 from pconflearn.report.poster import POSTER_ALPHA
@@ -35,21 +36,17 @@ _MOST_NAMED = 5
 _WIDEST_DRAWN = 35
 
 
-def rules(claims: pd.DataFrame, alpha: float) -> list[Block]:
-    counting = claims[claims["counts"]]
-    levels = [
-        f"{100 * own['level'].iloc[0]:.2f}% for each of the {len(own)} "
-        + ("read off the poster" if source == POSTER else "in our own words")
-        for source, own in counting.groupby("source", sort=False)
-    ]
+def rules(alpha: float) -> list[Block]:
     return [
         Paragraph(
             "Each claim is about a difference, and is judged by a t interval over the trials. A "
             "mean over tasks is taken within each trial first, as a trial's tasks are not "
             "independent. The claim is reproduced if the interval lies where it says, not "
             "reproduced if the interval lies wholly elsewhere, and otherwise inconclusive. By "
-            f"Bonferroni's correction, a set of claims' intervals hold all at once at "
-            f"{100 * (1 - alpha):g}%, which takes {listed(levels)}. Fewer trials only widen an "
+            f"Bonferroni's correction, the intervals of each table's claims hold all at once at "
+            f"{100 * (1 - alpha):g}%, and our own methods' gains are held to the same rule. Where "
+            "an interval spans all that is possible, we give the number of trials that would "
+            "decide the claim if its mean and spread stayed the same. Fewer trials only widen an "
             "interval; but a claim whose methods had fewer images, epochs or weight decays than "
             "the protocol's is inconclusive, as is one with a failed trial. Where a few trials "
             "collapse, accuracies are far from normal, and the intervals are approximate.",
@@ -60,9 +57,10 @@ def rules(claims: pd.DataFrame, alpha: float) -> list[Block]:
             "point of zero. The poster sets that margin: each of its ties is a smaller gap, and "
             "none of its wins is. A win needs the interval above zero, and is refuted if the "
             "interval stays under the margin. So a reproduced win need not have the poster's "
-            "size; the claims on the poster's means test that. They allow for the poster's own "
-            "sampling error, by Banerjee's interval, and where that error alone exceeds the "
-            "margin, they can be refuted but never reproduced. Whether the poster has a win, a tie "
+            "size; separate claims test that, for each row and for the means. They allow for the "
+            "poster's own sampling error, by Banerjee's interval, and where that error alone "
+            "exceeds the margin, they can be refuted but never reproduced. "
+            "Whether the poster has a win, a tie "
             f"or a loss is read from its means and deviations by Welch's test at {POSTER_ALPHA:.0%}"
             ". Its cells count as independent, and our deviation stands in for an unreadable one.",
             "The margin.",
@@ -72,6 +70,8 @@ def rules(claims: pd.DataFrame, alpha: float) -> list[Block]:
 
 def claims_blocks(section: Section, claims: pd.DataFrame) -> list[Block]:
     """Of one experiment."""
+    if claims.empty:
+        return []
     counting, aside = claims[claims["counts"]], claims[~claims["counts"]]
     has_poster = any(counting["poster"])
     groups = []
@@ -79,14 +79,17 @@ def claims_blocks(section: Section, claims: pd.DataFrame) -> list[Block]:
         rows = [cells("Read off the poster" if source == POSTER else "In our own words")]
         for claim in own.itertuples():
             texts = [section.short_label(claim.task), claim.statement, *[claim.poster] * has_poster]
-            interval = with_interval(claim.estimate, claim.low, claim.high, 2)
+            interval = interval_or_too_few(
+                claim.estimate, claim.low, claim.high, claim.trials_to_decide
+            )
             verdict = claim.verdict + (f" ({claim.indication})" if claim.indication else "")
             last = Cell(verdict, claim.verdict == NOT_REPRODUCED)
             rows.append([*cells(*texts, claim.ours, interval), last])
         groups.append(rows)
     header = ["Task", "Claim", *["Poster"] * has_poster, "Ours", "Judged on", "Verdict"]
     caption = sentences(
-        f"{section.title}: the claims, each with the figure that it is judged on and its interval.",
+        f"{section.title}: the claims, each with the figure that it is judged on and its "
+        f"{claims['level'].iloc[0]:.2%} interval.",
         "In brackets: what the reduced training suggests." * any(counting["indication"]),
         section.note,
     )

@@ -186,11 +186,14 @@ def test_the_guides_figures_are_the_references():
     guide = (CHECKOUT / "docs/guide.md").read_text(encoding="utf-8")
     rows = read_study(CHECKOUT / "results/reference/real_tables.csv")
     means = rows.pivot_table("accuracy", "method", "confidence")
+    of_activity = means["activity"][["over_maximum", "auto_share", "auto_population_share"]]
+    assert all(f"| {mean:.1f} |" in guide for mean in of_activity)
+    means = means.drop(["drawn", "drawn_constant", "over_maximum"])
     for own in means[["human", "exact", "five_point", "over_confident"]].to_numpy():
         assert " | ".join(f"{mean:.1f}" for mean in own) in guide
-    for own in honesty(rows).filter(regex="^(robust|population)", axis=0).itertuples():
+    for own in honesty(rows).filter(regex="^(robust|population|drawn)", axis=0).itertuples():
         width = own.width / own.fits
-        assert f"| {own.covered} | {width:.0f} | {own.better} | {own.wrongly_better} |" in guide
+        assert f"| {own.fits} | {own.covered} | {width:.0f} | {own.better} | {own.wrongly_better} |" in guide
     pairs = read_study(CHECKOUT / "results/reference/votes_population.csv")
     accuracy = pairs["accuracy"][pairs["method"] == "population_share"]
     assert f"| {accuracy.mean():.1f} | {accuracy.min():.1f} |" in guide

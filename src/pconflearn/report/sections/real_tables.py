@@ -104,7 +104,8 @@ class RealTablesSection(StudySection):
             "its order is used. "
             "Training, population and test rows are disjoint, and a stated share is the true one. "
             "Robust is the estimator's method with no population, and Blend its method with one. "
-            "Both were developed on other splits of these same tables."
+            "Both were developed on other splits of these same tables, and Blend with no share was "
+            "revised after a first run of the default splits."
         )
         rows = results.summary
         return [setting, _accuracies(rows), *_trees(rows), _self_reports(rows), _CREDITS]

@@ -354,6 +354,13 @@ def test_backslashes_and_single_quotes_are_ordinary(tmp_path, dialect):
     assert_equal(survey.features, table[list(FEATURES)])
 
 
+@pytest.mark.parametrize("town", ['12" wide, flat', 'the "old" mill'])
+def test_the_first_escape_may_come_on_the_last_line(tmp_path, town):
+    dialect = {"escapechar": "\\", "doublequote": False, "quoting": csv.QUOTE_NONNUMERIC}
+    saved = text([*ROWS * 20, ["p", 1000, 5, town, 0.5]], **dialect)
+    assert read(tmp_path, saved, id="id").features["town"].iloc[-1] == town
+
+
 def test_a_titles_comma_and_decimal_commas_do_not_hide_the_delimiter(tmp_path):
     survey = read(tmp_path, "Survey, spring\n\nx;confidence\n" + "a;0,5\nb;0,25\n" * 9)
     assert list(survey.confidence[:2]) == [0.5, 0.25]

@@ -123,6 +123,12 @@ def test_a_period_is_its_first_day_and_a_uuid_is_an_id(tmp_path):
     assert list(survey.ids) == list(map(str, ids))
 
 
+def test_a_typed_confidence_may_be_tiny_but_not_a_label(tmp_path):
+    assert list(read(tmp_path, parquet(x=[1, 2], confidence=[1e-9, 0.5])).confidence) == [1e-9, 0.5]
+    with pytest.raises(UserError, match="class labels"):
+        read(tmp_path, parquet(x=[1, 2], confidence=[True, False]))
+
+
 def test_a_stored_number_says_nothing_of_how_text_is_written(tmp_path):
     with pytest.raises(UserError, match=r"'1\.234' could have a decimal mark"):
         read(tmp_path, workbook(a=[["x", "confidence"], ["1.234", 0.5], ["7", 0.25]]))

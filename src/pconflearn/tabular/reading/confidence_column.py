@@ -29,6 +29,7 @@ def read_confidence(
     column = f"{table.path}, column {cells.name!r}"
     points, cells = cells, text_of(cells)
     if cells.str.contains(_LABEL).any():
+        points = cells
         for pattern in (_POINT_FIRST, _POINT_LAST):
             points = points.str.replace(pattern, r"\1", regex=True)
     readings = read_numbers(points)

@@ -18,7 +18,7 @@ _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 # A table has too few words for a detector to tell one code page from another.
 _WESTERN = "cp1252"
 _BLOCK_BYTES = 1 << 22
-_LINES_TO_SNIFF, _CHARACTERS_TO_SNIFF = 200, 10_000
+_LINES_TO_SNIFF, _CHARACTERS_TO_SNIFF, _LINES_TO_SEARCH = 200, 10_000, 100_000
 # Read after the last line. If it does not come back as a row, a quote has swallowed it.
 _END = "\x03end of file"
 
@@ -47,8 +47,11 @@ class TextFile:
         # Excel's way to name the delimiter, in a line that it does not show.
         named = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE) if lines else None
         self._hidden_lines = 1 if named else 0
-        count = max(5, _CHARACTERS_TO_SNIFF // max(map(len, lines), default=1))
-        sample = "".join(lines[self._hidden_lines :][:count])
+        count = max(5, min(len(lines), _CHARACTERS_TO_SNIFF // max(map(len, lines), default=1)))
+        # An escape may be needed only far down.
+        later = islice(self._lines(), count, _LINES_TO_SEARCH)
+        escaped = islice((line for line in later if "\\" in line), count // 2)
+        sample = "".join([*lines[self._hidden_lines :][:count], *escaped])
         marks = [named[1]] if named else _marks_beside(wanted, lines)
         dialect = clevercsv.Detector().detect(sample, marks, method="consistency")
         self.delimiter: str = (dialect and dialect.delimiter) or marks[0]

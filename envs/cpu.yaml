@@ -13,6 +13,7 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - pillow=12.3.0
+  - pybtex=0.26.1
   - pydantic=2.14.4
   - pyyaml=6.0.5
   - scikit-learn=1.9.1

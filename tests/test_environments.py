@@ -34,6 +34,8 @@ ON_CONDA = {
 }
 # This file looks for the package first, and does without it.
 OPTIONAL = {("sources.py", "torchvision")}
+# The estimator imports these files only when it is given a DataFrame, which no job does.
+OPTIONAL |= {("frames.py", "pyarrow"), ("typed_columns.py", "pyarrow")}
 
 
 def packages_imported(*roots):

@@ -193,7 +193,10 @@ def test_the_guides_figures_are_the_references():
         assert " | ".join(f"{mean:.1f}" for mean in own) in guide
     for own in honesty(rows).filter(regex="^(robust|population|drawn)", axis=0).itertuples():
         width = own.width / own.fits
-        assert f"| {own.fits} | {own.covered} | {width:.0f} | {own.better} | {own.wrongly_better} |" in guide
+        assert (
+            f"| {own.fits} | {own.covered} | {width:.0f} | {own.better} | {own.wrongly_better} |"
+            in guide
+        )
     pairs = read_study(CHECKOUT / "results/reference/votes_population.csv")
     accuracy = pairs["accuracy"][pairs["method"] == "population_share"]
     assert f"| {accuracy.mean():.1f} | {accuracy.min():.1f} |" in guide

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -58,7 +59,9 @@ def page_of(rows, experiment):
         compared[experiment.name] = Compared(compare(rows, experiment), all_methods(section, rows))
     report = Report([experiment], {experiment.name: results}, compared, claims_of(rows, experiment))
     document = report.document(rows, {"packages": {}, "hardware": ["a"]})
-    images = dict.fromkeys(["verdicts", *(figure.name for figure in section.figures())], "")
+    images = dict.fromkeys(
+        ["overview", "verdicts", *(figure.name for figure in section.figures())], ""
+    )
     return html.unescape(render(TEMPLATES / "report.html.j2", document=document, images=images))
 
 
@@ -146,7 +149,7 @@ def test_an_interval_ends_where_a_gap_between_accuracies_must():
     counts = np.arange(3, 100)
     reach = stats.t.isf((1 - lead["level"]) / 2, counts - 1) * np.sqrt(2 / counts)
     assert 0 <= lead["trials_to_decide"] - counts[reach < 1][0] < 5
-    assert f"+4.50, too few trials: needs about {lead['trials_to_decide']}" in page_of(*run)
+    assert f"too few trials ({lead['trials_to_decide']})" in page_of(*run)
 
 
 def test_a_lead_of_the_right_sign_can_have_the_wrong_size():
@@ -192,6 +195,26 @@ def test_a_comparison_says_how_long_our_methods_trained():
     section = {"methods": ["pconf", "logit_regression"], "logit_regression": {"epochs": 30}}
     run = run_of("cifar10", lambda *_: 80 + WOBBLE, cifar10=section)
     assert "Logit regression: epochs 30, weight decays 0.0001." in page_of(*run)
+
+
+def test_the_abstract_and_the_conclusion_follow_the_rows():
+    same, other = (
+        page_of(*run_of("fashion_mnist", like_the_poster("fashion_mnist", **shifts)))
+        for shifts in ({}, {"weighted": 8})
+    )
+    for text in ("Pconf beats Weighted, by +7.2 [", "we confirm that"):
+        assert text in same and text not in other
+    for text in ("+7.2 points over Weighted does not reproduce: ours is -0.8", "mainly Weighted"):
+        assert text in other and text not in same
+
+
+def test_each_citation_has_its_reference_and_each_reference_is_cited():
+    page = page_of(*run_of("noise", lambda *_: 80 + WOBBLE))
+    text, references = page.partition('<h1 id="appendix">')[0].split("<h2>References</h2>")
+    numbers = re.findall(r"<b>\[(\d+)]</b>", references)
+    assert list(dict.fromkeys(re.findall(r"\[(\d+)]", text))) == numbers
+    assert len(numbers) == (TEMPLATES / "references.bib").read_text(encoding="utf-8").count("@")
+    assert "[1]</b> Takashi Ishida, Gang Niu, and Masashi Sugiyama." in references
 
 
 def test_the_words_follow_the_rows():

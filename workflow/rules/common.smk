@@ -9,10 +9,9 @@ from pconflearn.experiments.catalog import chosen_experiments, chosen_studies, e
 from pconflearn.experiments.cost import DOWNLOAD, REPORT_STEP, Cost
 from pconflearn.experiments.project import SCRIPTS
 from pconflearn.methods.registry import AUXILIARY
-from pconflearn.report.contents import Contents
+from pconflearn.report.contents import SUMMARY_FIGURES, Contents
 from pconflearn.report.curves import methods_with_curves
 from pconflearn.report.tex import has_tex
-from pconflearn.report.verdicts import FIGURE as VERDICTS_FIGURE
 from pconflearn.runs.blocks import block_trials, plan_blocks
 from pconflearn.runs.fingerprint import fingerprint, training_code
 

@@ -60,9 +60,11 @@ rule figure:
         " --results {input.results:q} --pdf {output.pdf:q} --png {output.png:q} > {log:q} 2>&1"
 
 
-rule figure_verdicts:
-    """The poster's leads beside ours."""
+rule figure_summary:
+    """The poster's cells, or its leads, beside ours."""
     input:
+        trials=TRIALS,
+        results=list(RESULTS.values()),
         claims=rules.claims.output.claims,
     output:
         pdf=f"{FIGURE}.pdf",
@@ -72,19 +74,20 @@ rule figure_verdicts:
     benchmark:
         f"{ROOT}/benchmarks/figures/{{figure}}.tsv"
     wildcard_constraints:
-        figure=VERDICTS_FIGURE,
+        figure="|".join(SUMMARY_FIGURES),
     localrule: True
     conda:
         CPU_ENV
     resources:
         **requests(REPORT_STEP),
     params:
-        **command("figure_verdicts.py", *CONTENTS.sources),
+        **command("figure_summary.py", *CONTENTS.sources),
         config=reported_config,
     message:
         "Drawing {wildcards.figure}"
     shell:
         "{params.command} --config {params.config:q} --claims {input.claims:q}"
+        " --trials {input.trials:q} --results {input.results:q}"
         " --pdf {output.pdf:q} --png {output.png:q} > {log:q} 2>&1"
 
 
@@ -111,7 +114,7 @@ rule paper:
     resources:
         **requests(REPORT_STEP),
     params:
-        **command("paper.py", *CONTENTS.sources, *TEMPLATES.glob("*.j2")),
+        **command("paper.py", *CONTENTS.sources, *sorted(TEMPLATES.glob("[!.]*"))),
         config=reported_config,
     message:
         "Writing the report"

@@ -22,11 +22,14 @@ class Plate:
 
 
 @dataclass(frozen=True)
-class Objectives:
-    """The formulas of Pconf and Weighted, which each template sets in its own way."""
+class Formula:
+    # The body of an `align*`, which is not escaped.
+    latex: str
+    # The same as plain text.
+    lines: Sequence[str]
 
 
-Block = Paragraph | Plate | Objectives | Table
+Block = Paragraph | Plate | Formula | Table
 
 
 @dataclass(frozen=True)
@@ -42,4 +45,4 @@ class Document:
     summary: Sequence[Block]
     chapters: Sequence[Chapter]
     appendix: Sequence[Chapter]
-    appendix_title: str = "Appendix"
+    references: Sequence[Block] = ()

@@ -13,12 +13,14 @@ from pconflearn.experiments.config import Config
 from pconflearn.experiments.experiment import own_method_files
 from pconflearn.methods.models import Fitted
 from pconflearn.methods.runtime import Runtime
-from pconflearn.report import verdicts
+from pconflearn.report import overview, verdicts
 from pconflearn.report.canvas import save_figure
 from pconflearn.report.curves import methods_with_curves
 from pconflearn.report.poster import POSTER_FILE
 from pconflearn.report.section import Figure, FirstTrial, Results, section_of
 
+# Of all the poster's tables at once.
+SUMMARY_FIGURES = [overview.FIGURE, verdicts.FIGURE]
 # By name: each figure, and its experiment.
 Figures = dict[str, tuple[Any, Figure]]
 
@@ -38,7 +40,7 @@ class Contents:
         self.result_figures: Figures = {n: own for n, own in planned.items() if own[1].draw}
         self.trial_figures: Figures = {n: own for n, own in planned.items() if own[1].draw_trial}
         self.with_leads = verdicts.with_leads(list(self.sections.values()))
-        self.figures = [*planned, *[verdicts.FIGURE] * bool(self.with_leads)]
+        self.figures = [*planned, *SUMMARY_FIGURES * bool(self.with_leads)]
 
     @property
     def sources(self) -> list[str | Path]:

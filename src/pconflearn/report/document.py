@@ -7,13 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from pconflearn.experiments import protocol
 from pconflearn.experiments.experiment import BaseExperiment
-from pconflearn.report import verdicts
-from pconflearn.report.blocks import Block, Chapter, Document, Objectives, Paragraph, Plate
-from pconflearn.report.claims import MARGIN, count_verdicts, judge
+from pconflearn.report import overview, verdicts
+from pconflearn.report.blocks import Block, Chapter, Document, Paragraph, Plate
+from pconflearn.report.claims import count_verdicts, judge
 from pconflearn.report.comparison_table import all_methods_table, comparison_table
+from pconflearn.report.findings import find
+from pconflearn.report.formulas import FORMULAS
 from pconflearn.report.guide import guide_table
+from pconflearn.report.prose import Prose
 from pconflearn.report.replication import Replication
 from pconflearn.report.section import APPENDIX, DISCUSSION, PAPER, Results, Section, section_of
 from pconflearn.report.settings_table import settings_table
@@ -31,35 +33,22 @@ _CREDITS = {
     "(ICCV 2019), and their annotators.",
 }
 _TITLE = "Binary Classification from Positive-Confidence Data"
-_OPENING = (
-    "Ishida, Niu and Sugiyama (NeurIPS 2018) learn a binary classifier from positive examples "
-    "alone, each with a confidence. Their method is Pconf, and its naive baseline is Weighted."
-)
+# Of a run that repeats none of the paper's claims.
 _METHOD: list[Block] = [
     Paragraph(
         "The training data are positives x, each with its confidence r, the probability that such "
         "an example is positive. For a decision function g, the two objectives are sums over them:"
     ),
-    Objectives(),
+    FORMULAS["objectives"],
     Paragraph(
         "Up to a constant factor, the first is an unbiased estimate of the risk over both classes, "
         "provided that r is above 0 wherever a negative can occur. The second ignores that only "
         "positives were drawn, and is biased. Regression fits r by least squares. The One-class "
         "SVM and the Auto-Encoder see the positives without their confidences. Supervised is given "
         "negatives too, and shows what there is to aim for. Within a trial, all methods share the "
-        "same data and confidences. No epoch, weight decay or threshold is chosen on test data. "
-        "The protocol's input scalings for Fashion-MNIST and CIFAR-10 were: each is the one under "
-        "which the Auto-Encoder's test accuracies come nearest the poster's."
+        "same data and confidences. No epoch, weight decay or threshold is chosen on test data."
     ),
 ]
-_SOURCES = Paragraph(
-    "We worked from the poster and the authors' public demo of the Gaussians, not from the paper's "
-    "full text. The table of settings at the end marks each as stated on the poster (P), taken "
-    "from the demo (C), inferred by us from some of the poster's numbers (I), or assumed by us "
-    "(A). Numbers that a setting was inferred from no longer count as reproduced. A claim that "
-    "fails here may reflect an assumption of ours rather than an error of theirs.",
-    "Sources.",
-)
 _HINDSIGHT = Paragraph(
     "These are the methods that did best on the test data of this run, so their figures flatter "
     "them a little. On other data, choose among them on validation."
@@ -115,27 +104,38 @@ class Report:
             f"In the experiment {name}, {counted(n, 'fit')} failed." for name, n in failed.items()
         )
         caveats = sentences(self._scale(), *failures)
-        method = list(_METHOD)
-        if self._claims["counts"].any():
-            method += verdicts.rules(self._options.alpha)
-        if not any(len(self._claims_of(section)) for section in self._of(PAPER)):
-            chapters = [Chapter("Method", method)]
-            chapters += [c for s in self._sections for c in (*self._chapter(s), *self._others(s))]
-            title = f"Learning from positives and confidences: the run {self._options.run_name}"
-            return Document(title, self._own_summary(caveats), chapters, appendix)
-        chapters = [Chapter("Method", [*method, _SOURCES])]
-        chapters += [chapter for section in self._of(PAPER) for chapter in self._chapter(section)]
-        chapters += self._discussion()
-        ours = [chapter for section in self._sections for chapter in self._others(section)]
-        ours += [chapter for section in self._of(APPENDIX) for chapter in self._chapter(section)]
-        title = f"{_TITLE}: a reproduction report"
-        return Document(
-            title,
-            self._summary(caveats),
-            chapters,
-            [*self._claims_chapter(), *ours, *appendix],
-            "Appendix",
-        )
+        rules = verdicts.rules(self._options.alpha) if self._claims["counts"].any() else []
+        if any(len(self._claims_of(section)) for section in self._of(PAPER)):
+            return self._paper(rules, caveats, appendix)
+        chapters = [Chapter("Method", [*_METHOD, *rules])]
+        chapters += [c for s in self._sections for c in (*self._chapter(s), *self._others(s))]
+        title = f"Learning from positives and confidences: the run {self._options.run_name}"
+        return Document(title, self._own_summary(caveats), chapters, appendix)
+
+    def _paper(self, rules: list[Block], caveats: str, appendix: list[Chapter]) -> Document:
+        papers, prose = self._of(PAPER), Prose(find(self._summaries(), self._claims, caveats))
+        on_poster = [s for s in papers if isinstance(s, Replication) and s.poster_tasks]
+        has_leads = bool(verdicts.with_leads(papers))
+        summary = [*prose.part("abstract"), *verdicts.tally(on_poster, self._claims)]
+        outcomes = [*verdicts.by_verdict(on_poster, self._claims), *[verdicts.plate()] * has_leads]
+        # The main part has room for one probe of the causes: the widest.
+        probes = sorted(self._of(DISCUSSION), key=lambda section: -len(section.experiment.tasks))
+        chapters = [
+            Chapter("Introduction", [*prose.part("introduction"), *[overview.plate()] * has_leads]),
+            Chapter("The method", prose.part("method")),
+            Chapter("Related work", prose.part("related_work")),
+            Chapter("How we test it", [*prose.part("protocol"), *rules]),
+            Chapter("Verdicts", outcomes + _led("What differs, and why.", self._reasons(probes))),
+            *(chapter for section in papers for chapter in self._chapter(section)),
+            *self._discussion(probes[:1]),
+            Chapter("Beyond the paper", prose.part("our_methods")),
+            Chapter("Conclusion", prose.part("conclusion")),
+        ]
+        later = [*self._claims_chapter(), *(c for s in probes[1:] for c in self._chapter(s))]
+        later += [chapter for section in self._sections for chapter in self._others(section)]
+        later += [chapter for section in self._of(APPENDIX) for chapter in self._chapter(section)]
+        title, chapters = f"{_TITLE}: a reproduction", [c for c in chapters if c.blocks]
+        return Document(title, summary, chapters, later + appendix, prose.references())
 
     def _new(self, texts: list[str]) -> Paragraph:
         fresh = [text for text in texts if text not in self._said]
@@ -152,33 +152,8 @@ class Report:
         shown = self._of(PAPER) or self._sections
         return sentences(*(f"{s.title} is {_uncapped(s.note)}" for s in shown if s.note))
 
-    def _summary(self, caveats: str) -> list[Block]:
-        papers = self._of(PAPER)
-        on_poster = [s for s in papers if isinstance(s, Replication) and s.poster_tasks]
-        share = "" if len(papers) == len(protocol.SETTINGS) else f"{len(papers)} of "
-        scope = (
-            f"We reran {share}their {len(protocol.SETTINGS)} experiments from the poster "
-            "and a public demo, with many settings assumed, and judged each claim by an interval. "
-            f"A tie, or a match with a mean, has to be shown to within {MARGIN:g} point."
-        )
-        inferred = [s.title for s in papers if protocol.inferred_from(s.experiment)]
-        aside = (
-            f"On {listed(inferred)} we inferred the input scaling from the Auto-Encoder's column, "
-            "which therefore does not count."
-        )
-        blocks: list[Block] = [
-            Paragraph(sentences(_OPENING, scope, aside if inferred else "", caveats))
-        ]
-        blocks += verdicts.tally(on_poster, self._claims)
-        blocks += verdicts.by_verdict(on_poster, self._claims)
-        if verdicts.with_leads(papers):
-            blocks.append(verdicts.plate())
-        return blocks + _led("What differs, and why.", self._reasons())
-
-    def _reasons(self) -> list[str]:
+    def _reasons(self, probes: list[Section]) -> list[str]:
         gaps = [text for s in self._of(PAPER) for text in s.reasons(self._results[s])]
-        # There is room for one probe of the causes: the widest.
-        probes = sorted(self._of(DISCUSSION), key=lambda s: -len(s.experiment.tasks))
         causes = next(filter(None, (s.reasons(self._results[s]) for s in probes)), None)
         untested = ["This run varies none of our assumptions, and so shows no cause."]
         return gaps + (causes or untested) if gaps else []
@@ -226,14 +201,13 @@ class Report:
         blocks.append(comparison_table(section, compared.comparison))
         return [Chapter(f"New methods on {section.title}", blocks)]
 
-    def _discussion(self) -> list[Chapter]:
+    def _discussion(self, probes: list[Section]) -> list[Chapter]:
         blocks = [
             paragraph
             for section in self._of(PAPER)
             for paragraph in _led(f"{section.title}.", section.discussion(self._results[section]))
         ]
-        probes = [chapter for s in self._of(DISCUSSION) for chapter in self._chapter(s, True)]
-        return [Chapter("Discussion", blocks), *probes] if blocks or probes else []
+        return [Chapter("Discussion", blocks), *(c for s in probes for c in self._chapter(s, True))]
 
     def _guide(self) -> list[Chapter]:
         table = guide_table((s, s.guide(summary)) for s, summary in self._summaries().items())

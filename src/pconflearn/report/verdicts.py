@@ -14,7 +14,9 @@ from pconflearn.report.claims import (
     NOT_REPRODUCED,
     POSTER,
     REPRODUCED,
+    TOO_FEW_KEY,
     VERDICTS,
+    WIDEST_INTERVAL,
     count_verdicts,
     interval_or_too_few,
 )
@@ -90,7 +92,8 @@ def claims_blocks(section: Section, claims: pd.DataFrame) -> list[Block]:
     caption = sentences(
         f"{section.title}: the claims, each with the figure that it is judged on and its "
         f"{claims['level'].iloc[0]:.2%} interval.",
-        "In brackets: what the reduced training suggests." * any(counting["indication"]),
+        "After a verdict: what the reduced training suggests." * any(counting["indication"]),
+        TOO_FEW_KEY * any(counting["high"] - counting["low"] >= WIDEST_INTERVAL),
         section.note,
     )
     name = f"{section.experiment.name}-claims"

@@ -58,8 +58,9 @@ class Gaussians(Section):
     def findings(self, results: Results) -> list[str]:
         setting = (
             "Each class is a Gaussian in the plane, the confidence is the exact posterior, and the "
-            "model is linear. Our copy of the poster lacks this table, so its claims are in our "
-            "words, and the limit under Supervised is ours."
+            "model is linear. The positives' mean is the origin. The appendix lists the other "
+            "parameters, which are the demo's. Our copy of the poster lacks this table, so its "
+            "claims are in our words, and the limit under Supervised is ours."
         )
         return [setting, self.averages(results)]
 

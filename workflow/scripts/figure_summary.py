@@ -1,0 +1,29 @@
+"""Draw the poster's cells, or its leads, beside ours."""
+
+from pathlib import Path
+
+from pconflearn.experiments.catalog import CheckedConfig
+from pconflearn.report import overview
+from pconflearn.report.canvas import save_figure
+from pconflearn.report.claims import read_claims
+from pconflearn.report.contents import Contents
+from pconflearn.report.verdicts import plot_verdicts
+from pconflearn.results.trials_table import read_trials
+from pconflearn.runs.script import run_script
+
+
+def main(
+    config: CheckedConfig, claims: Path, trials: Path, results: list[Path], pdf: Path, png: Path
+) -> None:
+    contents = Contents(config)
+    sections = contents.with_leads
+    note = " ".join(f"{section.title}. {section.note}" for section in sections if section.note)
+    if pdf.stem == overview.FIGURE:
+        figure = overview.plot_overview(sections, contents.results(read_trials(trials), results))
+    else:
+        figure = plot_verdicts(sections, read_claims(claims))
+    save_figure(figure, note, [pdf, png])
+
+
+if __name__ == "__main__":
+    run_script(main)

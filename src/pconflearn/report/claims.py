@@ -33,7 +33,7 @@ COLUMNS = (
 )
 WIDEST_INTERVAL = LEAD[1] - LEAD[0]
 TOO_FEW_KEY = "Where trials are too few for an interval, about as many as in brackets would decide."
-_TRIALS_TO_TRY = (*range(3, 20), *range(20, 100, 5), *range(100, 1001, 50))
+_TRIALS_TO_TRY: tuple[int, ...] = (*range(3, 20), *range(20, 100, 5), *range(100, 1001, 50))
 
 
 @dataclass(frozen=True)

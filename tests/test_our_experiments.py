@@ -96,9 +96,9 @@ def test_votes_become_confidences_and_the_methods_are_the_estimator(tmp_path):
     rows = run.rows().set_index("method")["accuracy"]
     test = np.concatenate([images["test_t_shirt"], images["test_dress"]]).reshape(400, 4)
     for method, estimator in {
-        "pconf": PconfClassifier(),
+        "pconf": PconfClassifier(method="paper"),
         "pconf_share": PconfClassifier(method="paper", positive_share=0.5),
-        "pconf_miss_rate": PconfClassifier(miss_rate=0.05),
+        "pconf_miss_rate": PconfClassifier(method="paper", miss_rate=0.05),
     }.items():
         estimator.fit(images["train_t_shirt"][1:].reshape(199, 4), confidence)
         assert rows[method] == pytest.approx(

@@ -37,7 +37,9 @@ def test_the_page_on_own_methods_compares_them_with_the_reference_and_runs_no_ba
     found = pd.read_csv(tmp_path / "results/mine/tables/synthetic-comparison.csv").iloc[0]
     assert (found["baseline_source"], found["pairs"]) == ("reference", 20)
     assert found["p_value"] == pytest.approx(expected.pvalue, abs=1e-8)
-    assert [found["low"], found["high"]] == pytest.approx(expected.confidence_interval())
+    # One task, and four methods.
+    interval = expected.confidence_interval(1 - 0.05 / 4)
+    assert [found["low"], found["high"]] == pytest.approx(list(interval))
     page = (tmp_path / "results/mine/report.html").read_text()
     assert "New methods on Synthetic" in page
     assert "reproduc" not in page

@@ -65,7 +65,7 @@ def test_a_reduced_run_says_so_wherever_its_numbers_appear(finished, name):
 def test_the_html_report_needs_no_other_file(finished):
     page = (finished.results / "report.html").read_text()
     links = re.findall(r'(?:src|href)="(.{5})', page)
-    assert links.count("data:") == len(list(finished.results.glob("figures/*.png"))) == 5
+    assert links.count("data:") == len(list(finished.results.glob("figures/*.png"))) == 6
     assert all(link.startswith(("data:", "#")) for link in links)
 
 

@@ -34,6 +34,10 @@ def parquet(**columns):
     return saved.getvalue()
 
 
+def as_arrow(values, of):
+    return pa.array(values, of) if of else pa.array(pd.PeriodIndex(values))
+
+
 def days(n):
     return datetime.timedelta(days=n)
 
@@ -58,6 +62,7 @@ TYPES = {
     "date": (lambda n: EPOCH.date() + days(-n), pa.date32(), lambda n: -n),
     "moment": (lambda n: EPOCH + days(n / 4), pa.timestamp("ns"), lambda n: n / 4),
     "zoned": (lambda n: n * 21_600_000, pa.timestamp("ms", "Asia/Tokyo"), lambda n: n / 4),
+    "period": (lambda n: pd.Period(EPOCH + days(n), "D"), None, lambda n: n),
     "seconds": (spans, pa.duration("s"), lambda n: 90 * n),
     "nanoseconds": (lambda n: spans(3 * n - 50), pa.duration("ns"), lambda n: 270 * n - 4500),
     "clock": (lambda n: (EPOCH + spans(n)).time(), pa.time64("us"), lambda n: 90 * n),
@@ -68,7 +73,7 @@ TYPES = {
         lambda n: str(uuid.UUID(bytes=bytes([n % 3] * 16))),
     ),
 }
-NOT_IN_WORKBOOKS = {"half", "zoned", "uuid"}
+NOT_IN_WORKBOOKS = {"half", "zoned", "uuid", "period"}
 UNUSABLE = {
     "binary": (lambda n: bytes([255, n % 256]), pa.binary()),
     "list": (lambda n: [n % 3], pa.list_(pa.int8())),
@@ -95,7 +100,7 @@ def test_a_random_typed_table_comes_back_equal_or_is_refused_by_name(tmp_path, m
                 a=[[*names, "confidence"], *zip(*held.values(), confidence, strict=True)]
             )
         else:
-            typed = {name: pa.array(held[name], makers[name][1]) for name in names}
+            typed = {name: as_arrow(held[name], makers[name][1]) for name in names}
             saved = parquet(**typed, confidence=confidence)
         try:
             survey = read(tmp_path, saved)

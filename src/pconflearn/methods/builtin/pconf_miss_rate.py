@@ -1,4 +1,4 @@
-"""`PconfClassifier(miss_rate=...)`."""
+"""`PconfClassifier(method="paper", miss_rate=...)`."""
 
 from pconflearn.methods.learners.corrected import Corrected
 

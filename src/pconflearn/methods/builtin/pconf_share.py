@@ -1,4 +1,4 @@
-"""`PconfClassifier(positive_share=...)`."""
+"""`PconfClassifier(method="paper", positive_share=...)`."""
 
 from pconflearn.methods.learners.corrected import Corrected
 

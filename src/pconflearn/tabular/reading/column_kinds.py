@@ -12,7 +12,7 @@ from pconflearn.tabular.reading.codes import has_leading_zeros, may_be_ticks
 from pconflearn.tabular.reading.dates import read_dates
 from pconflearn.tabular.reading.numbers import Readings, read_numbers
 from pconflearn.tabular.reading.personal import personal_details
-from pconflearn.typed_columns import kind_of
+from pconflearn.typed_columns import as_numbers, kind_of
 from pconflearn.wording import argument, counted
 
 ONE_VALUE = "it has one value only"
@@ -86,9 +86,11 @@ def words_around_numbers(cells: pd.Series) -> str | None:
 
 
 def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | None:
-    cells = text_of(cells) if kind == "text" else cells
-    # A blank counts as a value.
-    distinct = (categories(cells) if kind == "text" else cells).nunique(dropna=False)
+    if kind == "text":
+        values = categories(cells := text_of(cells))
+    else:
+        values = cells if (own := stored(cells)) is None else pd.Series(as_numbers(own))
+    distinct = values.nunique(dropna=False)
     if (distinct == 1 or kind != "text") and filled(cells).empty:
         return "it is empty"
     if distinct == 1:

@@ -33,6 +33,7 @@ _GUESS = 1.5
 # Cross-validated rows are not independent: of any two, each trains the model that scores the other.
 # With no signal that doubles the variance. With one, on real tables, it adds about half.
 _WIDENING_WITH_NO_SIGNAL, _WIDENING = 2**0.5, 1.25
+_MANY_RATERS = 100
 _NEARLY_EVERYONE = 0.95
 
 
@@ -233,16 +234,20 @@ def _by_population(fitting: Fitting, stated: Estimate | None) -> Assessment:
     assert share is not None
     everyone = both.weight[count:]
 
+    # A few raters are a few independent cases, on which every choice in the fit was made too.
+    raters = np.count_nonzero(np.bincount(positives.rater))
+    widening = _WIDENING_WITH_NO_SIGNAL if raters < min(count, _MANY_RATERS) else _WIDENING
+
     def mean_sum(of_positives: Floats, of_everyone: Floats, constant: float = 0.0) -> Estimate:
         value, parts = constant, []
-        for values, weight, raters in (
+        for values, weight, rater in (
             (of_positives, positives.weight, positives.rater),
             (of_everyone, everyone, both.rater[count:]),
         ):
             mean = np.average(values, weights=weight)
             value += mean
-            parts.append(((values - mean) * weight / weight.sum(), raters))
-        return _interval(value, parts, _WIDENING)
+            parts.append(((values - mean) * weight / weight.sum(), rater))
+        return _interval(value, parts, widening)
 
     # The false positives are those called positive, less the true positives.
     called = (decisions > 0).astype(np.float64)
@@ -283,7 +288,9 @@ def _by_population(fitting: Fitting, stated: Estimate | None) -> Assessment:
         _hull(excesses[0].value, excesses),
         share,
         float(np.average(decisions[:count] <= 0, weights=positives.weight)),
-        min(_p_value(above_chance), _confidence_p_value(held_out.of_confidence, positives)),
+        min(
+            _p_value(above_chance, widening), _confidence_p_value(held_out.of_confidence, positives)
+        ),
         assumption,
         decisions[:count],
         auc=_as_share(auc(placements, 0.5)),
@@ -318,7 +325,7 @@ def _confidence_p_value(scores: Floats | None, positives: Positives) -> float:
         # Within folds: a fold of high confidences has a model that was fitted to lower ones.
         sums = np.bincount(positives.fold, positives.weight * ranks)
         products *= ranks - (sums / np.bincount(positives.fold, positives.weight))[positives.fold]
-    return _p_value(_interval(products.sum(), [(products, positives.rater)], _WIDENING))
+    return _p_value(_interval(products.sum(), [(products, positives.rater)]), 1.0)
 
 
 def _interval(
@@ -336,9 +343,9 @@ def _interval(
     return Estimate(float(value), float(value - margin), float(value + margin))
 
 
-def _p_value(estimate: Estimate) -> float:
+def _p_value(estimate: Estimate, widening: float) -> float:
     """Against a true value of 0 or less, from an interval of cross-validated scores."""
-    margin = (estimate.high - estimate.value) * _WIDENING_WITH_NO_SIGNAL / _WIDENING
+    margin = (estimate.high - estimate.value) * _WIDENING_WITH_NO_SIGNAL / widening
     error = margin / stats.norm.ppf(0.975)
     if error < 1e-12:
         return float(estimate.value < _ROUNDING)

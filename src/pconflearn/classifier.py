@@ -26,7 +26,7 @@ from pconflearn.confidence import (
     check_fraction,
     corrected_weights,
 )
-from pconflearn.encoding import encode, owners
+from pconflearn.encoding import encode, owners_of
 from pconflearn.errors import InvalidValueError
 from pconflearn.from_confidences import Knowledge
 from pconflearn.learning import LINEAR, TREES, Learner, bounded_scores, plain_scores
@@ -144,9 +144,8 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         fitting = self._fit(X, confidence, population, *weights, groups, population_groups)
         names = dict(enumerate(getattr(self, "feature_names_in_", ())))
         for concern in fitting.concerns:
-            places = concern.features
-            if self.columns_:
-                places = tuple(dict.fromkeys(owners(self.columns_)[list(places)].tolist()))
+            features = concern.features
+            places = owners_of(self.columns_, features) if self.columns_ else features
             columns = ", ".join(str(names.get(place, place)) for place in places[:5])
             message = f"{concern.message} See columns {columns}." if columns else concern.message
             warnings.warn(message, PopulationWarning, stacklevel=2)

@@ -192,6 +192,11 @@ def owners(columns: Sequence[Column]) -> NDArray[np.intp]:
     return np.repeat(np.arange(len(columns)), [column.width for column in columns])
 
 
+def owners_of(columns: Sequence[Column], features: Sequence[int]) -> list[int]:
+    """The places of these encoded features' columns, each once and in their order."""
+    return list(dict.fromkeys(owners(columns)[list(features)].tolist()))
+
+
 def encode(columns: Sequence[Column], features: pd.DataFrame) -> Any:
     blocks = (column.encode(features[column.name]) for column in columns)
     if sum(c.width for c in columns if c.kind == "text") > _MAX_DENSE_CATEGORIES:

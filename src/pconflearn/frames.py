@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pconflearn.encoding import Column, categories, learn_columns
 from pconflearn.errors import InvalidValueError
-from pconflearn.typed_columns import as_numbers, as_text, kind_of
+from pconflearn.typed_columns import arrow_of, as_numbers, as_text, kind_of
 
 
 def learn_frame(frame: pd.DataFrame, population: pd.DataFrame | None) -> list[Column]:
@@ -32,7 +32,7 @@ def _values(frame: pd.DataFrame, kinds: dict[str, str]) -> pd.DataFrame:
     for (name, kind), (_, column) in zip(kinds.items(), frame.items(), strict=True):
         typed = _typed(column)
         if kind == "text":
-            values[name] = categories(pd.Series(pd.array(as_text(typed), dtype="str")))
+            values[name] = _categories(typed)
         elif (numbers := _numbers(typed, kind)) is None or np.isinf(numbers).any():
             raise InvalidValueError(f"column {name!r} must hold finite {kind}s, or be blank")
         else:
@@ -42,10 +42,13 @@ def _values(frame: pd.DataFrame, kinds: dict[str, str]) -> pd.DataFrame:
 
 def _typed(column: pd.Series) -> pa.Array:
     try:
-        typed = pa.array(column, from_pandas=True)
+        return arrow_of(column)
     except (pa.ArrowException, TypeError):  # values of several types
-        typed = pa.array(column.astype("str"), from_pandas=True)
-    return typed.combine_chunks() if isinstance(typed, pa.ChunkedArray) else typed
+        return arrow_of(column.astype("str"))
+
+
+def _categories(typed: pa.Array) -> pd.Series:
+    return categories(pd.Series(pd.array(as_text(typed), dtype="str")))
 
 
 def _kind(column: pd.Series) -> str:
@@ -61,7 +64,7 @@ def _kind(column: pd.Series) -> str:
 def _numbers(typed: pa.Array, kind: str) -> np.ndarray | None:
     if kind_of(typed) == kind:
         return as_numbers(typed)
-    text = categories(pd.Series(pd.array(as_text(typed), dtype="str")))
+    text = _categories(typed)
     if kind == "number" or (text == "").all():
         with suppress(ValueError):
             return np.asarray(text.replace("", "nan").to_numpy(), dtype=np.float64)

@@ -16,6 +16,11 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SECONDS_PER_DAY = 86_400
 
 
+def arrow_of(column: pd.Series) -> pa.Array:
+    values = pa.array(column, from_pandas=True)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
 def kind_of(column: pa.Array) -> str:
     """A "number", a "date", "text", or what cannot be learnt from: "binary" or "nested"."""
     of, types = column.type, pa.types

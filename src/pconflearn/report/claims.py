@@ -31,8 +31,7 @@ COLUMNS = (
     *("p_value", "indication", "note", "source", "counts", "estimate", "low", "high", "level"),
     *("poster_estimate", "trials_to_decide"),
 )
-WIDEST_INTERVAL = LEAD[1] - LEAD[0]
-TOO_FEW_KEY = "Where trials are too few for an interval, about as many as in brackets would decide."
+_WIDEST_INTERVAL = LEAD[1] - LEAD[0]
 _TRIALS_TO_TRY: tuple[int, ...] = (*range(3, 20), *range(20, 100, 5), *range(100, 1001, 50))
 
 
@@ -92,10 +91,16 @@ def contest(rival: str, claimed: str) -> tuple[str, str, Range]:
 
 def interval_or_too_few(value: float, low: float, high: float, trials_to_decide: float) -> str:
     """An interval as wide as all that a difference of accuracies can be says nothing."""
-    if not high - low >= WIDEST_INTERVAL:
+    if not high - low >= _WIDEST_INTERVAL:
         return with_interval(value, low, high, 2)
     needed = "> 1,000" if pd.isna(trials_to_decide) else f"{trials_to_decide:,.0f}"
     return f"too few trials ({needed})"
+
+
+def too_few_key(intervals: pd.DataFrame) -> str:
+    """For the caption of a table that shows these with `interval_or_too_few`."""
+    key = "Where trials are too few for an interval, about as many as in brackets would decide."
+    return key * any(intervals["high"] - intervals["low"] >= _WIDEST_INTERVAL)
 
 
 def judge(claims: Sequence[tuple[Experiment, Claim]], alpha: float) -> pd.DataFrame:

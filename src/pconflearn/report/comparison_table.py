@@ -6,7 +6,7 @@ import pandas as pd
 
 from pconflearn.experiments import protocol
 from pconflearn.methods.registry import AUXILIARY
-from pconflearn.report.claims import ALL_TASKS, TOO_FEW_KEY, WIDEST_INTERVAL, interval_or_too_few
+from pconflearn.report.claims import ALL_TASKS, interval_or_too_few, too_few_key
 from pconflearn.report.comparison import with_baseline
 from pconflearn.report.labels import label, number, p_text, plus_minus
 from pconflearn.report.section import Section
@@ -78,7 +78,7 @@ def _caption(section: Section, comparison: pd.DataFrame, baseline: str) -> str:
         f"{100 * (1 - alpha):g}%. A difference is red where its interval shows a gain.",
         f"W / T / L counts trials won, tied and lost; for {ALL_TASKS}, tasks, by that test.",
     ]
-    texts.append(TOO_FEW_KEY * any(comparison["high"] - comparison["low"] >= WIDEST_INTERVAL))
+    texts.append(too_few_key(comparison))
     ranked = comparison[comparison["method"] != AUXILIARY].dropna(subset="p_signed_rank")
     if len(ranked):
         each = [

@@ -14,11 +14,10 @@ from pconflearn.report.claims import (
     NOT_REPRODUCED,
     POSTER,
     REPRODUCED,
-    TOO_FEW_KEY,
     VERDICTS,
-    WIDEST_INTERVAL,
     count_verdicts,
     interval_or_too_few,
+    too_few_key,
 )
 from pconflearn.report.labels import signed, with_interval
 from pconflearn.report.poster import POSTER_ALPHA
@@ -93,7 +92,7 @@ def claims_blocks(section: Section, claims: pd.DataFrame) -> list[Block]:
         f"{section.title}: the claims, each with the figure that it is judged on and its "
         f"{claims['level'].iloc[0]:.2%} interval.",
         "After a verdict: what the reduced training suggests." * any(counting["indication"]),
-        TOO_FEW_KEY * any(counting["high"] - counting["low"] >= WIDEST_INTERVAL),
+        too_few_key(counting),
         section.note,
     )
     name = f"{section.experiment.name}-claims"

@@ -7,7 +7,7 @@ import numpy as np
 from pconflearn.assessment import Assessment, fit_and_assess
 from pconflearn.classifier import PconfClassifier
 from pconflearn.confidence import corrected_weights
-from pconflearn.encoding import encode, owners, trait_columns
+from pconflearn.encoding import encode, owners_of, trait_columns
 from pconflearn.learning import LINEAR, TREES
 from pconflearn.logits import to_confidence
 from pconflearn.risk import RiskWeights
@@ -116,8 +116,7 @@ def _concerns(assessment: Assessment, diagnosis: Diagnosis, kind: str) -> list[C
     elif answer := assessment.nearly_everyone_is:
         concerns += diagnosis.request_for_share(f"These confidences make nearly everyone {answer}")
     for found in assessment.population_concerns:
-        places = dict.fromkeys(owners(columns)[list(found.features)].tolist())
-        names = [repr(columns[place].name) for place in places]
+        names = [repr(columns[place].name) for place in owners_of(columns, found.features)]
         where = f" See {listed(names[:_COLUMNS_NAMED])}." if names else ""
         concerns.append(Concern(found.code, found.message + where))
     return concerns

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pconflearn.encoding import BLANK_AMONG_TEXT
-from pconflearn.typed_columns import as_text, kind_of
+from pconflearn.typed_columns import arrow_of, as_text, kind_of
 
 # Among numbers these mean "no value".
 BLANK = BLANK_AMONG_TEXT | {"na", "none", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
@@ -35,10 +35,7 @@ def column_of(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
 
 def stored(cells: pd.Series) -> pa.Array | None:
     """The values of a column that has a type. None for text."""
-    if not isinstance(cells.dtype, pd.ArrowDtype):
-        return None
-    values = pa.array(cells)
-    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    return arrow_of(cells) if isinstance(cells.dtype, pd.ArrowDtype) else None
 
 
 def text_of(cells: pd.Series) -> pd.Series:

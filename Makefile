@@ -29,7 +29,7 @@ test: $(READY)
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 test-slurm: $(READY)
-	tests/cluster/with_slurm.sh $(BIN)/pytest tests/cluster $(ARGS)
+	tests/workflow/cluster/with_slurm.sh $(BIN)/pytest tests/workflow/cluster $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

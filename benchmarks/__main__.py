@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 
 from benchmarks import Settings, training, work
-from pconflearn.files import write_text
-from pconflearn.methods.runtime import processor_name
+from pconflearn.core.files import write_text
+from pconflearn.experiments.methods.runtime import processor_name
+from pconflearn.experiments.results.provenance import code_version, package_versions
 from pconflearn.nn.devices import resolve_device
-from pconflearn.results.provenance import code_version, package_versions
 
 TRAINING = ("synthetic", "fashion_mnist", "cifar10", "own_network")
 # Modules that are imported on use, as a GPU machine may lack what the tables need.

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import Settings
 from pconflearn import PconfClassifier
-from pconflearn.logits import Floats, to_confidence
+from pconflearn.core.logits import Floats, to_confidence
 
 _ROWS, _FEATURES = 1_000_000, 50
 _POPULATION_SIZES = (2000, 20_000, 200_000)

@@ -11,9 +11,9 @@ import torch
 
 from benchmarks import Settings
 from benchmarks.__main__ import TRAINING, measure
-from pconflearn.files import write_text
+from pconflearn.core.files import write_text
 
-_TESTS = ["tests/test_trainer.py", "tests/test_general_trainer.py"]
+_TESTS = ["tests/nn/test_trainer.py", "tests/nn/test_general_trainer.py"]
 
 
 def main() -> None:

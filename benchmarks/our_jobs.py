@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from benchmarks import Settings
-from pconflearn.datasets.arrays import Arrays, ClassFolder
-from pconflearn.datasets.points import Points, point_data
 from pconflearn.experiments.catalog import experiment_of, parse_config
-from pconflearn.methods.runtime import Runtime
-from pconflearn.methods.training import TrainSpec, fit_trials
-from pconflearn.runs.fits import Fit
+from pconflearn.experiments.datasets.arrays import Arrays, ClassFolder
+from pconflearn.experiments.datasets.points import Points, point_data
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.methods.training import TrainSpec, fit_trials
+from pconflearn.experiments.runs.fits import Fit
 
 
 def fit_images(

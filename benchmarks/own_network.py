@@ -9,13 +9,13 @@ from torch import nn
 
 from benchmarks import plain_training
 from benchmarks.plain_training import Habits
-from pconflearn import risk
-from pconflearn.logits import Floats, to_logit
+from pconflearn.core import risk
+from pconflearn.core.logits import Floats, to_logit
+from pconflearn.core.scaling import Scaling
 from pconflearn.nn import PconfLoss
 from pconflearn.nn.devices import computing_on
 from pconflearn.nn.problems import Problem, Schedule, Validation
 from pconflearn.nn.train import Recipe, adam, train
-from pconflearn.scaling import Scaling
 
 _TRAINING_ROWS, _ROWS, _DECAY = 3000, 4000, 1e-4
 

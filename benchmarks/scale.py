@@ -12,12 +12,17 @@ import numpy as np
 
 from benchmarks import Settings
 from pconflearn.experiments.catalog import check_config, chosen_experiments
-from pconflearn.experiments.layers import read_yaml
+from pconflearn.experiments.config.overrides import read_yaml
 from pconflearn.experiments.project import SCALES
 from pconflearn.experiments.protocol import TRIALS
-from pconflearn.report.document import judge_claims
-from pconflearn.report.section import Results, section_of
-from pconflearn.results.trials_table import experiment_rows, gather_rows, read_trials, write_csv
+from pconflearn.experiments.report.document import judge_claims
+from pconflearn.experiments.report.section import Results, section_of
+from pconflearn.experiments.results.trials_table import (
+    experiment_rows,
+    gather_rows,
+    read_trials,
+    write_csv,
+)
 
 # Runs a command, and prints its peak memory in kB. A fresh, small parent keeps ours out of it.
 _MEASURE = (

@@ -13,15 +13,15 @@ from benchmarks.our_jobs import fit_images, fit_points
 from benchmarks.plain_training import Habits, Work, with_habits
 from benchmarks.timing import Side
 from benchmarks.work import flops, matmul_peak
-from pconflearn.datasets.arrays import ClassFolder, load_images
-from pconflearn.datasets.points import draw_points
+from pconflearn.core.logits import to_confidence
 from pconflearn.experiments.catalog import check_config, experiment_of
-from pconflearn.experiments.families.gaussians import Gaussians
-from pconflearn.experiments.families.images import Images
-from pconflearn.logits import to_confidence
-from pconflearn.methods.registry import AUXILIARY
-from pconflearn.methods.runtime import Runtime
-from pconflearn.runs.fits import Fit, fits_of
+from pconflearn.experiments.datasets.arrays import ClassFolder, load_images
+from pconflearn.experiments.datasets.points import draw_points
+from pconflearn.experiments.families.gaussians.experiment import Gaussians
+from pconflearn.experiments.families.images.experiment import Images
+from pconflearn.experiments.methods.registry import AUXILIARY
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.fits import Fit, fits_of
 
 _SHAPES = {"fashion_mnist": (28, 28, 1), "cifar10": (32, 32, 3)}
 # Few enough epochs for the baselines to end within minutes.

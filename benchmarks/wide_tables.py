@@ -11,7 +11,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pconflearn.cli import main
-from pconflearn.logits import to_confidence
+from pconflearn.core.logits import to_confidence
 from pconflearn.tabular.reading import limits
 
 _ROWS = 1000

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pconflearn.logits import to_confidence
+from pconflearn.core.logits import to_confidence
 
 TITLE = "Synthetic data from examples/generate.py. It describes nobody."
 

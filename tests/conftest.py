@@ -1,8 +1,8 @@
 import pytest
 
 from pconflearn.experiments.catalog import check_config
-from pconflearn.runs.direct import run_trials
-from tests.project import TINY, Project
+from pconflearn.experiments.runs.direct import run_trials
+from tests.helpers.project import TINY, Project
 
 
 @pytest.fixture(scope="session")

@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 from sklearn.base import clone
 
-from pconflearn.classifier import Fitting, PconfClassifier
 from pconflearn.confidence import corrected_weights, share_shift
-from pconflearn.logits import Floats
+from pconflearn.core.logits import Floats
+from pconflearn.estimator.classifier import Fitting, PconfClassifier
+from pconflearn.estimator.rows import Integers, Positives
+from pconflearn.estimator.sources import CONFIDENCE_SHARE_ERROR, Estimate
 from pconflearn.population_checks import Concern
-from pconflearn.rows import Integers, Positives
-from pconflearn.sources import CONFIDENCE_SHARE_ERROR, Estimate
 
 __all__ = ["Assessment", "Estimate", "fit_and_assess"]
 

@@ -5,9 +5,9 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pconflearn.errors import InvalidValueError
-from pconflearn.logits import Floats, to_confidence, to_logit
-from pconflearn.risk import RiskWeights, pconf_weights
+from pconflearn.core.errors import InvalidValueError
+from pconflearn.core.logits import Floats, to_confidence, to_logit
+from pconflearn.core.risk import RiskWeights, pconf_weights
 
 DEFAULT_FLOOR = 0.01
 NOT_LABELS = (

@@ -8,12 +8,15 @@ from snakemake.settings.types import DeploymentMethod
 from pconflearn.experiments.catalog import chosen_experiments, chosen_studies, experiment_of
 from pconflearn.experiments.cost import DOWNLOAD, REPORT_STEP, Cost
 from pconflearn.experiments.project import SCRIPTS
-from pconflearn.methods.registry import AUXILIARY
-from pconflearn.report.contents import SUMMARY_FIGURES, Contents
-from pconflearn.report.curves import methods_with_curves
-from pconflearn.report.tex import has_tex
-from pconflearn.runs.blocks import block_trials, plan_blocks
-from pconflearn.runs.fingerprint import fingerprint, training_code
+from pconflearn.experiments.methods.registry import AUXILIARY
+from pconflearn.experiments.report.contents import SUMMARY_FIGURES
+from pconflearn.experiments.report.contents import Contents
+from pconflearn.experiments.report.curves import methods_with_curves
+from pconflearn.experiments.report.tex import has_tex
+from pconflearn.experiments.runs.blocks import block_trials
+from pconflearn.experiments.runs.blocks import plan_blocks
+from pconflearn.experiments.runs.fingerprint import fingerprint
+from pconflearn.experiments.runs.fingerprint import training_code
 
 # By the `experiment` wildcard of their jobs. A sweep is here as one member for each value.
 EXPERIMENTS = {each.name: each for each in chosen_studies(CONFIG)} | {

@@ -1,4 +1,4 @@
-from pconflearn.datasets.catalog import DATASETS
+from pconflearn.experiments.datasets.catalog import DATASETS
 
 IN_USE = {each.dataset.name: each.dataset for each in EXPERIMENTS.values() if each.dataset}
 
@@ -23,7 +23,7 @@ for dataset in (each for each in IN_USE.values() if each.name in DATASETS):
         resources:
             **requests(DOWNLOAD),
         params:
-            **command("download.py", tracked="pconflearn.datasets.decode"),
+            **command("download.py", tracked="pconflearn.experiments.datasets.decode"),
             name=dataset.name,
             sha256=" ".join(m.sha256 for a in dataset.archives for m in a.members),
             # How the bytes are found cannot change them, so only their reading is tracked.

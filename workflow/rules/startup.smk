@@ -8,10 +8,12 @@ SOURCE = None if workflow.is_main_process else os.environ.get("PCONF_SNAPSHOT")
 sys.path.insert(0, f"{SOURCE or workflow.basedir}/src")
 
 from pconflearn.experiments.cost import describe_cost
-from pconflearn.report.closing import closing_words, failure_words
-from pconflearn.results import layout
-from pconflearn.runs import graph, startup
-from pconflearn.runs.snapshot import Snapshot
+from pconflearn.experiments.report.closing import closing_words
+from pconflearn.experiments.report.closing import failure_words
+from pconflearn.experiments.results import layout
+from pconflearn.experiments.runs import graph
+from pconflearn.experiments.runs import startup
+from pconflearn.experiments.runs.snapshot import Snapshot
 
 with startup.plain_errors():
     if workflow.is_main_process:

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
+from pconflearn.core.files import write_text
 from pconflearn.experiments.catalog import CheckedConfig, experiment_of
-from pconflearn.files import write_text
-from pconflearn.report.comparison import compare
-from pconflearn.report.comparison_table import all_methods, all_methods_table, comparison_table
-from pconflearn.report.render import latex_table
-from pconflearn.report.section import section_of
-from pconflearn.results.trials_table import read_trials, write_csv
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.report.comparison import compare
+from pconflearn.experiments.report.comparison_table import (
+    all_methods,
+    all_methods_table,
+    comparison_table,
+)
+from pconflearn.experiments.report.render import latex_table
+from pconflearn.experiments.report.section import section_of
+from pconflearn.experiments.results.trials_table import read_trials, write_csv
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays, save_arrays
-from pconflearn.datasets.points import PosteriorSpec, point_data, rate_points
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays, save_arrays
+from pconflearn.experiments.datasets.points import PosteriorSpec, point_data, rate_points
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: PosteriorSpec, positives: Path, confidence: Path) -> None:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays, save_arrays
-from pconflearn.datasets.splits import image_data
-from pconflearn.methods.builtin.auxiliary import AuxiliarySpec, rate_images
-from pconflearn.methods.models import save_models
-from pconflearn.methods.runtime import Runtime
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays, save_arrays
+from pconflearn.experiments.datasets.splits import image_data
+from pconflearn.experiments.methods.builtin.auxiliary import AuxiliarySpec, rate_images
+from pconflearn.experiments.methods.models import save_models
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_images, save_arrays
-from pconflearn.datasets.votes import VotesSpec, rate_votes
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_images, save_arrays
+from pconflearn.experiments.datasets.votes import VotesSpec, rate_votes
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: VotesSpec, votes: Path, confidence: Path) -> None:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from pconflearn.experiments.catalog import CheckedConfig, experiment_of
-from pconflearn.report.curves import save_curves
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.report.curves import save_curves
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import save_classes
-from pconflearn.datasets.download import Sources, download
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import save_classes
+from pconflearn.experiments.datasets.download import Sources, download
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.download import Sources
-from pconflearn.datasets.tables import FILES
-from pconflearn.files import atomic_path
-from pconflearn.runs.script import run_script
+from pconflearn.core.files import atomic_path
+from pconflearn.experiments.datasets.download import Sources
+from pconflearn.experiments.datasets.tables import FILES
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(sources: Sources, table: Path) -> None:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.splits import image_tests
-from pconflearn.methods.evaluation import EvaluateSpec, evaluate, save_rows
-from pconflearn.methods.models import load_models
-from pconflearn.methods.runtime import Runtime
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.splits import image_tests
+from pconflearn.experiments.methods.evaluation import EvaluateSpec, evaluate, save_rows
+from pconflearn.experiments.methods.models import load_models
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays
-from pconflearn.datasets.points import point_tests
-from pconflearn.methods.evaluation import EvaluateSpec, evaluate, save_rows
-from pconflearn.methods.models import load_models
-from pconflearn.methods.runtime import Runtime
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays
+from pconflearn.experiments.datasets.points import point_tests
+from pconflearn.experiments.methods.evaluation import EvaluateSpec, evaluate, save_rows
+from pconflearn.experiments.methods.models import load_models
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: EvaluateSpec, runtime: Runtime, models: Path, test: Path, rows: Path) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_images, save_images
-from pconflearn.methods.features import FeatureSpec, FeatureStore
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_images, save_images
+from pconflearn.experiments.methods.features import FeatureSpec, FeatureStore
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: FeatureSpec, data_dir: str, device: str, images: Path, features: Path) -> None:

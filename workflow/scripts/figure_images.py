@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays
-from pconflearn.datasets.splits import image_data
 from pconflearn.experiments.catalog import CheckedConfig
-from pconflearn.report.contents import Contents
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays
+from pconflearn.experiments.datasets.splits import image_data
+from pconflearn.experiments.report.contents import Contents
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

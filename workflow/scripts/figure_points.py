@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays
-from pconflearn.datasets.points import point_data
 from pconflearn.experiments.catalog import CheckedConfig
-from pconflearn.methods.models import load_models
-from pconflearn.report.contents import Contents
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays
+from pconflearn.experiments.datasets.points import point_data
+from pconflearn.experiments.methods.models import load_models
+from pconflearn.experiments.report.contents import Contents
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from pconflearn.experiments.catalog import CheckedConfig
-from pconflearn.report import overview
-from pconflearn.report.canvas import save_figure
-from pconflearn.report.claims import read_claims
-from pconflearn.report.contents import Contents
-from pconflearn.report.verdicts import plot_verdicts
-from pconflearn.results.trials_table import read_trials
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.report import overview
+from pconflearn.experiments.report.canvas import save_figure
+from pconflearn.experiments.report.claims import read_claims
+from pconflearn.experiments.report.contents import Contents
+from pconflearn.experiments.report.verdicts import plot_verdicts
+from pconflearn.experiments.results.trials_table import read_trials
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

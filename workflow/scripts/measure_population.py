@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_images
-from pconflearn.experiments.families.votes_population import PopulationSection
-from pconflearn.experiments.population_measures import measure_class
-from pconflearn.results.study_table import write_study
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_images
+from pconflearn.experiments.families.votes_population.experiment import PopulationSection
+from pconflearn.experiments.families.votes_population.steps import measure_class
+from pconflearn.experiments.results.study_table import write_study
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

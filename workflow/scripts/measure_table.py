@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.tables import load_task
-from pconflearn.experiments.table_measures import measure_table
-from pconflearn.results.study_table import write_study
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.tables import load_task
+from pconflearn.experiments.families.real_tables.steps import measure_table
+from pconflearn.experiments.results.study_table import write_study
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import save_classes
-from pconflearn.datasets.own_data import load_surveyed
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import save_classes
+from pconflearn.experiments.datasets.own_data import load_surveyed
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -3,17 +3,17 @@
 import base64
 from pathlib import Path
 
+from pconflearn.core.files import write_text
 from pconflearn.experiments.catalog import CheckedConfig, chosen
 from pconflearn.experiments.project import TEMPLATES
-from pconflearn.files import write_text
-from pconflearn.report.claims import read_claims
-from pconflearn.report.contents import Contents
-from pconflearn.report.document import Compared, Report
-from pconflearn.report.render import render
-from pconflearn.report.tables import read_summary
-from pconflearn.results.run_record import read_record
-from pconflearn.results.trials_table import read_trials
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.report.claims import read_claims
+from pconflearn.experiments.report.contents import Contents
+from pconflearn.experiments.report.document import Compared, Report
+from pconflearn.experiments.report.render import render
+from pconflearn.experiments.report.tables import read_summary
+from pconflearn.experiments.results.run_record import read_record
+from pconflearn.experiments.results.trials_table import read_trials
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pconflearn.report.tex import compile_pdf
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.report.tex import compile_pdf
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(tex: Path, pdf: Path) -> None:

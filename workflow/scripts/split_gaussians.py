@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import save_arrays
-from pconflearn.datasets.points import PointsSpec, draw_points
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import save_arrays
+from pconflearn.experiments.datasets.points import PointsSpec, draw_points
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: PointsSpec, positives: Path, negatives: Path, test: Path) -> None:

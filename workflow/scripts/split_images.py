@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import save_arrays
-from pconflearn.datasets.splits import SplitSpec, split_classes
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import save_arrays
+from pconflearn.experiments.datasets.splits import SplitSpec, split_classes
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(spec: SplitSpec, classes: list[Path], split: Path) -> None:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pconflearn.experiments.families.theory import TheorySection
-from pconflearn.experiments.theory_measures import measure
-from pconflearn.results.study_table import write_study
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.families.theory.experiment import TheorySection
+from pconflearn.experiments.families.theory.steps import measure
+from pconflearn.experiments.results.study_table import write_study
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(settings: TheorySection, seed: int, commit: str, results: Path) -> None:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pconflearn.datasets.arrays import load_arrays
-from pconflearn.datasets.points import point_data
-from pconflearn.methods.models import save_models
-from pconflearn.methods.runtime import Runtime
-from pconflearn.methods.training import TrainSpec, fit_trials
-from pconflearn.runs.script import run_script
+from pconflearn.experiments.datasets.arrays import load_arrays
+from pconflearn.experiments.datasets.points import point_data
+from pconflearn.experiments.methods.models import save_models
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.methods.training import TrainSpec, fit_trials
+from pconflearn.experiments.runs.script import run_script
 
 
 def main(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from pconflearn.cli import result_commands, table_commands, workflow_commands
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 
 _PAPER_EXTRA = {"pydantic", "snakemake", "torch", "yaml"}
 

@@ -41,6 +41,6 @@ def add_config_option(parser: argparse.ArgumentParser) -> None:
 
 def written_layers(args: argparse.Namespace) -> list[dict[str, Any]]:
     """Every --configfile, then every --config."""
-    from pconflearn.experiments.layers import read_assignment, read_yaml
+    from pconflearn.experiments.config.overrides import read_assignment, read_yaml
 
     return [*map(read_yaml, getattr(args, "configfile", [])), *map(read_assignment, args.config)]

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pconflearn.cli.options import add_config_option, add_run_options, written_layers
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 from pconflearn.experiments.project import SCALES
-from pconflearn.results import layout
+from pconflearn.experiments.results import layout
 
 _REFERENCE = Path(layout.root_of(layout.REFERENCE))
 
@@ -76,8 +76,8 @@ def _add_folder_option(parser: argparse.ArgumentParser, flag: str, meaning: str)
 
 def trials(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import check_config
-    from pconflearn.experiments.layers import read_yaml
-    from pconflearn.runs.direct import run_trials
+    from pconflearn.experiments.config.overrides import read_yaml
+    from pconflearn.experiments.runs.direct import run_trials
 
     if args.cores < 1:
         raise UserError(f"--cores is {args.cores}: give 1 or more")
@@ -101,9 +101,9 @@ def trials(args: argparse.Namespace) -> None:
 
 def rerun(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import check_config
-    from pconflearn.results.trials_table import CELL, KEY
-    from pconflearn.runs.direct import rerun_row
-    from pconflearn.runs.promotion import Run
+    from pconflearn.experiments.results.promotion import Run
+    from pconflearn.experiments.results.trials_table import CELL, KEY
+    from pconflearn.experiments.runs.direct import rerun_row
 
     run = Run.read(args.folder)
     key = (args.experiment, args.task, args.method, args.trial)
@@ -135,7 +135,7 @@ def rerun(args: argparse.Namespace) -> None:
 
 
 def promote(args: argparse.Namespace) -> None:
-    from pconflearn.runs import promotion
+    from pconflearn.experiments.results import promotion
 
     experiments = promotion.promote(args.source, args.folder, args.replace)
     counts = ", ".join(f"{e.trials} of {e.name}" for e in experiments) or "none"

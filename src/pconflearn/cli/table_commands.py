@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from pconflearn.cli import table_options
 from pconflearn.cli.table_options import IMPLIED, read_options
 from pconflearn.confidence import effective_negatives
-from pconflearn.errors import UserError
-from pconflearn.files import tidy_on_termination, write_texts
+from pconflearn.core.errors import UserError
+from pconflearn.core.files import tidy_on_termination, write_texts
+from pconflearn.core.wording import counted
 from pconflearn.tabular import outputs
 from pconflearn.tabular.reading.account import Concern
-from pconflearn.wording import counted
 
 if TYPE_CHECKING:
     from pconflearn.tabular.diagnosis import Diagnosis

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pconflearn.cli.options import add_run_options, written_layers
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 from pconflearn.experiments.project import PROJECT, SCALES
 
 if TYPE_CHECKING:
-    from pconflearn.runs.graph import Graph
+    from pconflearn.experiments.runs.graph import Graph
 
 _TARGETS = ("all", "data", "tables")
 _SETS_CORES = ("-c", "-j", "--cores", "--jobs", "--profile")
@@ -65,8 +65,8 @@ def cost(args: argparse.Namespace) -> None:
 
 def partial(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import chosen_experiments
-    from pconflearn.report.partial import KEY, table_so_far
-    from pconflearn.results.trials_table import gather_rows
+    from pconflearn.experiments.report.partial import KEY, table_so_far
+    from pconflearn.experiments.results.trials_table import gather_rows
 
     graph = dry_run(args)
     # Only finished rows count, and none that a change has made stale.
@@ -83,7 +83,7 @@ def partial(args: argparse.Namespace) -> None:
 def dry_run(args: argparse.Namespace) -> "Graph":
     """Snakemake's own graph of the run."""
     command = [*_snakemake(args), "--dry-run", "--quiet", "all"]
-    from pconflearn.runs.graph import GRAPH_VARIABLE, Graph
+    from pconflearn.experiments.runs.graph import GRAPH_VARIABLE, Graph
 
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "graph.json")

@@ -8,14 +8,14 @@ from typing import Annotated, Any
 import yaml
 from pydantic import PlainValidator, ValidationError, create_model
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 from pconflearn.experiments import families
-from pconflearn.experiments.config import Config
+from pconflearn.experiments.config.fields import OwnName, explain
+from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.config.overrides import Layer, merge, read_yaml
 from pconflearn.experiments.experiment import BaseExperiment, Experiment, Study, require_known
-from pconflearn.experiments.fields import OwnName, explain
-from pconflearn.experiments.layers import Layer, merge, read_yaml
+from pconflearn.experiments.methods.registry import method_names
 from pconflearn.experiments.project import SCALES
-from pconflearn.methods.registry import method_names
 
 
 @cache
@@ -28,7 +28,7 @@ def _families() -> dict[str, type[BaseExperiment]]:
     """By their key in the config, in the order of config/config.yaml."""
     found: dict[str, type[BaseExperiment]] = {}
     for module in pkgutil.iter_modules(families.__path__):
-        found |= import_module(f"{families.__name__}.{module.name}").EXPERIMENTS
+        found |= import_module(f"{families.__name__}.{module.name}.experiment").EXPERIMENTS
     return {key: found[key] for key in [*defaults(), *found] if key in found}
 
 

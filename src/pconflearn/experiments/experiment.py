@@ -11,32 +11,32 @@ from typing import Any, ClassVar, Generic, NamedTuple
 from pydantic import ValidationError
 from typing_extensions import TypeVar
 
-from pconflearn.datasets.arrays import Arrays, ClassFolder, Parts
-from pconflearn.datasets.catalog import Archive, Dataset
-from pconflearn.datasets.download import download
-from pconflearn.datasets.samples import Sample, TrainingData
-from pconflearn.datasets.spec import Recorded, Spec
-from pconflearn.errors import UserError
-from pconflearn.experiments.config import Config
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import unknown
+from pconflearn.experiments.config.fields import Count, Names, OrNull, Section, explain
+from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.config.overrides import Layer
 from pconflearn.experiments.cost import Cost
-from pconflearn.experiments.fields import Count, Names, OrNull, Section, explain
-from pconflearn.experiments.layers import Layer
-from pconflearn.experiments.project import own_method_file
-from pconflearn.methods.evaluation import EvaluateSpec
-from pconflearn.methods.models import Fitted
-from pconflearn.methods.own import OwnFile
-from pconflearn.methods.own_file import functions_of
-from pconflearn.methods.registry import (
+from pconflearn.experiments.datasets.arrays import Arrays, ClassFolder, Parts
+from pconflearn.experiments.datasets.catalog import Archive, Dataset
+from pconflearn.experiments.datasets.download import download
+from pconflearn.experiments.datasets.samples import Sample, TrainingData
+from pconflearn.experiments.datasets.spec import Recorded, Spec
+from pconflearn.experiments.methods.evaluation import EvaluateSpec
+from pconflearn.experiments.methods.models import Fitted
+from pconflearn.experiments.methods.own import OwnFile
+from pconflearn.experiments.methods.own_file import functions_of
+from pconflearn.experiments.methods.registry import (
     AUXILIARY,
     MethodClass,
     MethodSpec,
     find_method,
     method_names,
 )
-from pconflearn.methods.runtime import Runtime
-from pconflearn.methods.training import TrainSpec
-from pconflearn.methods.tuning import choice_name
-from pconflearn.wording import unknown
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.methods.training import TrainSpec
+from pconflearn.experiments.methods.tuning import choice_name
+from pconflearn.experiments.project import own_method_file
 
 PAPER_METHODS = ("pconf", "weighted", "regression", "ocsvm", "autoencoder", "supervised")
 # Shown for reference: they use other information than the positives and their confidences.

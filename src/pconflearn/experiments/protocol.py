@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
-from pconflearn.datasets.catalog import DATASETS
-from pconflearn.datasets.gaussians import SETUPS, Setup
+from pconflearn.experiments.config.fields import Section
+from pconflearn.experiments.datasets.catalog import DATASETS
+from pconflearn.experiments.datasets.gaussians import SETUPS, Setup
 from pconflearn.experiments.experiment import PAPER_METHODS, BaseExperiment, Experiment
-from pconflearn.experiments.fields import Section
-from pconflearn.experiments.pictured import BackboneSection, Pictured
-from pconflearn.methods.registry import AUXILIARY
+from pconflearn.experiments.families.images.pairs import BackboneSection, Pictured
+from pconflearn.experiments.methods.registry import AUXILIARY
 
 TRIALS = 20
 # For each data set, the scaling under which the Auto-Encoder comes nearest the poster's column.

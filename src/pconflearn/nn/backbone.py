@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import interpolate
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 from pconflearn.nn.devices import computing_on
 
 _BATCH = 32

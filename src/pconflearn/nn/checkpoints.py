@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from pconflearn.files import atomic_path
+from pconflearn.core.files import atomic_path
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import torch
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3

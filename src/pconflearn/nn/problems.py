@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pconflearn.logits import Floats
+from pconflearn.core.logits import Floats
+from pconflearn.core.scaling import Scaling
 from pconflearn.nn.selection import Measures
-from pconflearn.scaling import Scaling
 
 # From scores [network, row], to one value a network. Lower is better.
 Judge = Callable[[NDArray[np.float32]], Floats]

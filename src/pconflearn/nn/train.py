@@ -13,14 +13,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.core.scaling import Scaling
+from pconflearn.core.seeds import seed_globally
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.epochs import train_in_turn
 from pconflearn.nn.modules import loaded
 from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaled
 from pconflearn.nn.selection import History, Kept
-from pconflearn.scaling import Scaling
-from pconflearn.seeding import seed_globally
 
 _ROWS_PER_PASS = 250
 

@@ -14,14 +14,14 @@ from pconflearn.confidence import (
     implied_share,
     weight_concentration,
 )
-from pconflearn.encoding import Column, TraitColumn, learn_columns, trait_columns
-from pconflearn.from_confidences import Knowledge, corrected_if_possible
-from pconflearn.logits import Floats
-from pconflearn.risk import RiskWeights
+from pconflearn.core.logits import Floats
+from pconflearn.core.risk import RiskWeights
+from pconflearn.core.wording import argument, counted, listed
+from pconflearn.estimator.encoding import Column, TraitColumn, learn_columns, trait_columns
+from pconflearn.estimator.from_confidences import Knowledge, corrected_if_possible
 from pconflearn.tabular.population import Population
 from pconflearn.tabular.reading.account import Concern, concerns_that_hold
 from pconflearn.tabular.reading.survey import Survey
-from pconflearn.wording import argument, counted, listed
 
 MIN_ROWS = 10
 _FEW_NEGATIVES = 30

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from pconflearn.encoding import Column, NumberColumn, TextColumn, typical_size
+from pconflearn.estimator.encoding import Column, NumberColumn, TextColumn, typical_size
 from pconflearn.tabular.leaks import is_blank
 from pconflearn.tabular.reading.units import FAR_RATIO, ROWS_TO_JUDGE
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from pconflearn.logistic import take
-from pconflearn.logits import Floats
-from pconflearn.risk import RiskWeights, logistic_risk
+from pconflearn.core.logits import Floats
+from pconflearn.core.risk import RiskWeights, logistic_risk
+from pconflearn.estimator.logistic import take
 from pconflearn.tabular.model import TableModel
 
 _ROWS_TO_SHUFFLE = 5000

@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import StratifiedKFold
 
 from pconflearn.assessment import Estimate
-from pconflearn.errors import UserError
-from pconflearn.logits import Floats, to_confidence
+from pconflearn.core.errors import UserError
+from pconflearn.core.logits import Floats, to_confidence
 from pconflearn.tabular.model import Costs, TableModel
 from pconflearn.tabular.outcomes import Outcomes
 from pconflearn.tabular.reading.account import Concern, concerns_that_hold

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from pconflearn.plotting import new_figure
+from pconflearn.core.plotting import new_figure
 from pconflearn.tabular.evaluation import Evaluation, Recalibration
 from pconflearn.tabular.pages import BLUE, GREY, ORANGE, render, with_interval
 

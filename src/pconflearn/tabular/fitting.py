@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from pconflearn.assessment import Assessment, fit_and_assess
-from pconflearn.classifier import PconfClassifier
 from pconflearn.confidence import corrected_weights
-from pconflearn.encoding import encode, owners_of, trait_columns
-from pconflearn.learning import LINEAR, TREES
-from pconflearn.logits import to_confidence
-from pconflearn.risk import RiskWeights
+from pconflearn.core.logits import to_confidence
+from pconflearn.core.risk import RiskWeights
+from pconflearn.core.wording import listed
+from pconflearn.estimator.classifier import PconfClassifier
+from pconflearn.estimator.encoding import encode, owners_of, trait_columns
+from pconflearn.estimator.learning import LINEAR, TREES
 from pconflearn.tabular.diagnosis import Diagnosis
 from pconflearn.tabular.drivers import Driver, find_drivers
 from pconflearn.tabular.model import TableModel
 from pconflearn.tabular.reading.account import Concern
 from pconflearn.tabular.reading.progress import elapsed
-from pconflearn.wording import listed
 
 _ROWS_FOR_DRIVERS = 5000
 _COLUMNS_NAMED = 5

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from pconflearn.confidence import DEFAULT_FLOOR, corrected_weights, implied_share
+from pconflearn.core.wording import argument
 from pconflearn.tabular import leaks
 from pconflearn.tabular.new_rows import refuse_drift
 from pconflearn.tabular.population import Population, read_population
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.survey import Roles, Survey, read_survey
-from pconflearn.wording import argument
 
 # With no share stated, a column is judged as if the share might be the implied one, within these.
 _SHARES_TO_SUPPOSE = (0.6, 0.75)

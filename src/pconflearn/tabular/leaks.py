@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from pconflearn.logits import Floats, to_logit
+from pconflearn.core.logits import Floats, to_logit
 from pconflearn.tabular.reading.survey import Survey
 
 COPY = "it all but copies the confidence"

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pconflearn.caution import Caution
-from pconflearn.encoding import Column, encode, owners
-from pconflearn.logits import Floats
+from pconflearn.core.logits import Floats
+from pconflearn.estimator.caution import Caution
+from pconflearn.estimator.encoding import Column, encode, owners
+from pconflearn.estimator.trees import load_booster, raw_scores
 from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.trees import load_booster, raw_scores
 
 
 class Costs(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pconflearn.encoding import Column, NumberColumn, TextColumn, TraitColumn
-from pconflearn.errors import UserError, require_known_format
+from pconflearn.core.errors import UserError, require_known_format
+from pconflearn.estimator.encoding import Column, NumberColumn, TextColumn, TraitColumn
 from pconflearn.tabular.model import TableModel
 from pconflearn.tabular.reading.cells import BOOLEAN_WORDS
 

@@ -8,15 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pconflearn.encoding import Column, NumberColumn, TextColumn, TraitColumn, typical_size
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import argument, listed
+from pconflearn.estimator.encoding import (
+    Column,
+    NumberColumn,
+    TextColumn,
+    TraitColumn,
+    typical_size,
+)
 from pconflearn.tabular.drift import Drift
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.parsing import Parser
 from pconflearn.tabular.reading.progress import with_progress
 from pconflearn.tabular.reading.table import Table, empty_rows, open_table
 from pconflearn.tabular.reading.units import ROWS_TO_JUDGE, distance
-from pconflearn.wording import argument, listed
 
 
 @dataclass(frozen=True)

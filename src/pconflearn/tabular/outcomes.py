@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pconflearn.encoding import name_key
-from pconflearn.errors import UserError
-from pconflearn.logits import Floats
+from pconflearn.core.errors import UserError
+from pconflearn.core.logits import Floats
+from pconflearn.core.wording import listed
+from pconflearn.estimator.encoding import name_key
 from pconflearn.tabular.model import Costs, TableModel
 from pconflearn.tabular.new_rows import open_rows, refuse_drift
 from pconflearn.tabular.reading.cells import BLANK
@@ -16,7 +17,6 @@ from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.parsing import answers
 from pconflearn.tabular.reading.survey import read_weights
 from pconflearn.tabular.reading.table import Table
-from pconflearn.wording import listed
 
 _YES = {"1", "+1", "yes", "y", "true", "t", "positive"}
 _NO = {"0", "-1", "no", "n", "false", "f", "negative"}

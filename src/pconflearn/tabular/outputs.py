@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 
 SHEET = "predictions"
 _SCORES = ["probability", "prediction", "unusual", "unusual_columns"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pconflearn.encoding import categories, learn_columns, trait_columns
+from pconflearn.estimator.encoding import categories, learn_columns, trait_columns
 from pconflearn.tabular.drift import Drift
 from pconflearn.tabular.new_rows import open_rows
 from pconflearn.tabular.reading import limits

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pconflearn.encoding import name_key
-from pconflearn.logits import to_confidence
+from pconflearn.core.logits import to_confidence
+from pconflearn.estimator.encoding import name_key
 from pconflearn.tabular.drivers import main_reasons
 from pconflearn.tabular.model import Costs, TableModel
 from pconflearn.tabular.new_rows import Chunk, NewRows, open_rows, refuse_drift

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from pconflearn.assessment import Assessment
-from pconflearn.plotting import new_figure
+from pconflearn.core.plotting import new_figure
 from pconflearn.tabular.diagnosis import Diagnosis
 from pconflearn.tabular.drivers import Driver
 from pconflearn.tabular.fitting import Fit

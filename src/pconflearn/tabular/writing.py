@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pconflearn.errors import UserError
-from pconflearn.files import atomic_path
+from pconflearn.core.errors import UserError
+from pconflearn.core.files import atomic_path
 from pconflearn.tabular.outputs import SHEET
 from pconflearn.tabular.reading import limits
 

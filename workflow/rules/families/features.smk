@@ -1,5 +1,5 @@
 # Where an experiment has a backbone, its features stand in for the images in every later rule.
-from pconflearn.experiments.pictured import Pictured
+from pconflearn.experiments.families.images.pairs import Pictured
 
 FEATURED = {
     each.inputs.name: each

@@ -1,5 +1,5 @@
 # synthetic, noise and sweeps.
-from pconflearn.experiments.families.gaussians import Gaussians
+from pconflearn.experiments.families.gaussians.experiment import Gaussians
 
 POINTS = f"{BLOCK}/points/{{task}}"
 points_file = lambda part: lambda w: in_block(

@@ -1,5 +1,5 @@
 # Each image data set, its variants, and own data sets.
-from pconflearn.experiments.families.images import Images
+from pconflearn.experiments.families.images.experiment import Images
 
 SPLIT = f"{BLOCK}/split.npz"
 AUXILIARY_MODELS = f"{BLOCK}/auxiliary/{{task}}.npz"

@@ -1,5 +1,5 @@
 # An own data set arrives here, and goes on through the rules of images.smk.
-from pconflearn.experiments.families.own_images import OwnImages
+from pconflearn.experiments.families.images.own_images import OwnImages
 
 for own in {e.name: e for e in EXPERIMENTS.values() if isinstance(e, OwnImages)}.values():
 

@@ -1,5 +1,5 @@
-from pconflearn.datasets import tables
-from pconflearn.experiments.families.real_tables import RealTables
+from pconflearn.experiments.datasets import tables
+from pconflearn.experiments.families.real_tables.experiment import RealTables
 
 TABLE_FILE = f"{ROOT}/work/tables/{{file}}"
 TASK_MEASUREMENTS = f"{ROOT}/work/{{experiment}}/measurements/{{task}}.csv"
@@ -19,7 +19,7 @@ rule download_table:
     resources:
         **requests(DOWNLOAD),
     params:
-        **command("download_table.py", tracked="pconflearn.datasets.catalog"),
+        **command("download_table.py", tracked="pconflearn.experiments.datasets.catalog"),
         sha256=lambda w: tables.FILES[w.file].sha256,
         sources=untracked(CONFIG.sources.model_dump_json()),
     message:

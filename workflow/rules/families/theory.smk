@@ -1,4 +1,4 @@
-from pconflearn.experiments.families.theory import Theory
+from pconflearn.experiments.families.theory.experiment import Theory
 
 
 rule theory:

@@ -1,5 +1,5 @@
 # fashion_mnist_h, cifar10h and cifar10h_features.
-from pconflearn.experiments.families.votes import Votes
+from pconflearn.experiments.families.votes.experiment import Votes
 
 
 rule confidence_votes:

@@ -1,7 +1,7 @@
 from functools import partial
 
-from pconflearn.datasets.catalog import FASHION_MNIST_H
-from pconflearn.experiments.families.votes_population import VotesPopulation
+from pconflearn.experiments.datasets.catalog import FASHION_MNIST_H
+from pconflearn.experiments.families.votes_population.experiment import VotesPopulation
 
 CLASS_MEASUREMENTS = f"{ROOT}/work/{{experiment}}/measurements/{{positive}}.csv"
 OF_POSITIVE = partial(CLASS_FILE.format, dataset=FASHION_MNIST_H.name, name="{positive}")

@@ -66,7 +66,7 @@ def backward(
     """The gradients of the weight, of the bias and, if asked for, of the inputs."""
     groups, _, rows = inputs.shape
     if weight.is_cpu and to_inputs and min(weight.shape[1:]) >= _SPARSE_MIN_WIDTH:
-        from pconflearn.nn.stacked import sparse
+        from pconflearn.nn.stacked.kernels import sparse
 
         of_inputs = sparse.multiply(gradient.mT, weight).mT
         return sparse.multiply(gradient, inputs.mT), gradient.sum(2), of_inputs

@@ -29,7 +29,7 @@ def side_by_side(images: Tensor) -> Tensor:
 
 def forward(layer: Layer, weight: Tensor, bias: Tensor, inputs: Tensor) -> tuple[Tensor, Pooling]:
     if is_compiled(weight):
-        from pconflearn.nn.stacked import spectral
+        from pconflearn.nn.stacked.kernels import spectral
 
         outputs, places = spectral.forward(weight, bias, inputs)
         return outputs, Pooling(places)
@@ -50,7 +50,7 @@ def backward(
     """From before the ReLU: the gradients of the weight, the bias and, if asked for, the inputs."""
     of_bias = convolution.bias_gradient(gradient, len(weight))
     if is_compiled(weight):
-        from pconflearn.nn.stacked import sparse
+        from pconflearn.nn.stacked.kernels import sparse
 
         given = weight, inputs, pooling.places, gradient
         of_inputs = sparse.input_gradient(*given) if to_inputs else gradient

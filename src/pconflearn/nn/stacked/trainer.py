@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from pconflearn.core.scaling import Scaling
 from pconflearn.nn.architectures import Architecture, Parameters
 from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.epochs import train_in_turn
@@ -18,7 +19,6 @@ from pconflearn.nn.selection import History
 from pconflearn.nn.stacked.losses import Loss
 from pconflearn.nn.stacked.stack import Stack
 from pconflearn.nn.stacked.stack_training import StackTraining
-from pconflearn.scaling import Scaling
 
 _SHARE_OF_GPU_MEMORY = 0.5
 # Upper bounds: a weight also has a gradient, two moments and copies; a pixel becomes six

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pconflearn.errors import UserError
-from pconflearn.wording import listed
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import listed
 
 _ROWS_NAMED = 5
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pconflearn.encoding import BLANK_AMONG_TEXT
-from pconflearn.typed_columns import arrow_of, as_text, kind_of
+from pconflearn.estimator.encoding import BLANK_AMONG_TEXT
+from pconflearn.estimator.typed_columns import arrow_of, as_text, kind_of
 
 # Among numbers these mean "no value".
 BLANK = BLANK_AMONG_TEXT | {"na", "none", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}

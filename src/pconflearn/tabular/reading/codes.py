@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pconflearn.logits import Floats
+from pconflearn.core.logits import Floats
 
 _HIGH_CODES = [9, 77, 88, 97, 98, 99, 99.9, 777, 888, 996, 999.9, 999.99, 7777, 8888]
 _HIGH_CODES += [10**digits - less for digits in range(3, 11) for less in (1, 2, 3)]

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pconflearn.encoding import categories
+from pconflearn.core.wording import argument, counted
+from pconflearn.estimator.encoding import categories
+from pconflearn.estimator.typed_columns import as_numbers, kind_of
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.cells import BOOLEANS, filled, stored, text_of
 from pconflearn.tabular.reading.codes import has_leading_zeros, may_be_ticks
 from pconflearn.tabular.reading.dates import read_dates
 from pconflearn.tabular.reading.numbers import Readings, read_numbers
 from pconflearn.tabular.reading.personal import personal_details
-from pconflearn.typed_columns import as_numbers, kind_of
-from pconflearn.wording import argument, counted
 
 ONE_VALUE = "it has one value only"
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$)|[a-z]I[Dd]$")

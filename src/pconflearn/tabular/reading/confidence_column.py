@@ -3,15 +3,15 @@
 import pandas as pd
 
 from pconflearn.confidence import NOT_LABELS, from_scale, looks_like_labels
-from pconflearn.encoding import categories, name_key
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import argument
+from pconflearn.estimator.encoding import categories, name_key
 from pconflearn.tabular.reading.cells import text_of
 from pconflearn.tabular.reading.codes import find_code
 from pconflearn.tabular.reading.numbers import LETTERS, read_numbers
 from pconflearn.tabular.reading.parsing import Parser, cell_error, missing_option
 from pconflearn.tabular.reading.scales import Scale, five_point_scale
 from pconflearn.tabular.reading.table import Table
-from pconflearn.wording import argument
 
 _WORD_LABELS = {"yes", "no", "y", "n", "true", "false", "positive", "negative"}
 _COMMON_TOPS = (5, 7, 10, 100)

@@ -1,6 +1,6 @@
 """How large an input may be. Fitting holds the table in memory; predicting streams any length."""
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
 
 ROWS = 20_000_000
 COLUMNS = 2_000

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pconflearn.logits import Floats
+from pconflearn.core.logits import Floats
+from pconflearn.estimator.typed_columns import SECONDS, as_numbers, is_time_span, kind_of
 from pconflearn.tabular.reading.cells import BOOLEANS, stored, text_of
 from pconflearn.tabular.reading.units import unit_key
-from pconflearn.typed_columns import SECONDS, as_numbers, is_time_span, kind_of
 
 _CODES = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn|zł|kč"
 _CODES += r"|(?:kr|fr|rs)\.?"

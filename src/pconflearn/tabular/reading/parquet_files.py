@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.estimator.typed_columns import widened
 from pconflearn.tabular.reading.account import reading
-from pconflearn.typed_columns import widened
 
 # Their folders keep the files of rows that have since been changed or deleted.
 _VERSIONED = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from pconflearn.encoding import categories, name_key
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import argument, counted, listed
+from pconflearn.estimator.encoding import categories, name_key
+from pconflearn.estimator.typed_columns import SECONDS, is_counted_in_ticks, ticks
 from pconflearn.tabular.reading.cells import BOOLEAN_WORDS, blanked, filled, stored, text_of
 from pconflearn.tabular.reading.codes import find_code, find_outlier, has_scales_to_nine
 from pconflearn.tabular.reading.dates import may_lie_ahead, read_dates
@@ -14,8 +16,6 @@ from pconflearn.tabular.reading.numbers import Readings, read_numbers
 from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.table import Table
 from pconflearn.tabular.reading.units import MULTIPLES, ROWS_TO_JUDGE, Usual, currencies, distance
-from pconflearn.typed_columns import SECONDS, is_counted_in_ticks, ticks
-from pconflearn.wording import argument, counted, listed
 
 READERS = {"number": read_numbers, "date": read_dates}
 _QUESTIONS = {

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.confidence import from_scale
-from pconflearn.encoding import name_key
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.estimator.encoding import name_key
 from pconflearn.tabular.reading.numbers import read_numbers
 
 _ENDS = r"\s*(-?\d{1,6})\s*(?:-|\u2013|to|\.\.|:)\s*\+?(-?\d{1,6})\s*"

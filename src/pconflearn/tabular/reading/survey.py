@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from pconflearn.confidence import from_activity
-from pconflearn.encoding import categories
-from pconflearn.errors import UserError
-from pconflearn.rows import overwhelming_weight
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import argument
+from pconflearn.estimator.encoding import categories
+from pconflearn.estimator.rows import overwhelming_weight
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.account import Account
 from pconflearn.tabular.reading.cells import filled, join_chunks, text_of
@@ -27,7 +28,6 @@ from pconflearn.tabular.reading.parsing import READERS, Parser, cell_error, trai
 from pconflearn.tabular.reading.progress import progress, with_progress
 from pconflearn.tabular.reading.scales import Scale
 from pconflearn.tabular.reading.table import Table, open_table
-from pconflearn.wording import argument
 
 _HABITS = {
     ",": "decimal commas",

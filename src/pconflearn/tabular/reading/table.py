@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pconflearn.encoding import name_key
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.core.wording import listed, unknown
+from pconflearn.estimator.encoding import name_key
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.account import Account
 from pconflearn.tabular.reading.cells import UNCALCULATED, StoredNumber, column_of, filled, stored
@@ -24,7 +25,6 @@ from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.parquet_files import ParquetTable
 from pconflearn.tabular.reading.text_files import DELIMITERS, TextFile
 from pconflearn.tabular.reading.workbooks import Workbook
-from pconflearn.wording import listed, unknown
 
 _CELLS_PER_CHUNK = 500_000
 _WIDTH_OF_SHORTEST_CHUNK = 250

@@ -10,8 +10,8 @@ from pathlib import Path
 import chardet
 import clevercsv
 
-from pconflearn.encoding import name_key
-from pconflearn.errors import UserError
+from pconflearn.core.errors import UserError
+from pconflearn.estimator.encoding import name_key
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

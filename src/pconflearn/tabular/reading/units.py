@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from pconflearn.encoding import typical_size
+from pconflearn.estimator.encoding import typical_size
 
 # After these, a bare number in the same column could be on either scale.
 MULTIPLES = {"k", "m", "mn", "mio", "bn", "b", "tsd", "thousand", "million", "billion", "lakh"}

@@ -1,0 +1,1 @@
+"""The objectives, and the few things that every other part needs."""

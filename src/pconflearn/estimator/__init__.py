@@ -1,0 +1,1 @@
+"""`PconfClassifier` and its fits. It needs neither PyTorch nor Snakemake."""

@@ -1,0 +1,101 @@
+"""One way to fit and to cross-validate: for the linear model, trees, and a wrapped classifier."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from pconflearn.core.logits import Floats
+from pconflearn.core.risk import RiskWeights
+from pconflearn.estimator.logistic import (
+    LOOSE_TOLERANCE,
+    STRENGTHS,
+    Linear,
+    Objective,
+    as_objective,
+    fit_linear,
+    sample_rows,
+    search_strengths,
+    take,
+)
+from pconflearn.estimator.rows import Rows
+from pconflearn.estimator.trees import Trees, fit_trees, search_rounds
+from pconflearn.estimator.wrapping import fit_wrapped, wrapped_scores
+
+LINEAR, TREES = "linear", "trees"
+# A forest's probability of 0 would outweigh every other row, in a blend or in a mean of odds.
+_BLENDED_PROBABILITY_LIMIT = 1e-3
+
+
+def plain_scores(model: Any, X: Any) -> Floats:
+    return model.scores(X) if isinstance(model, Linear | Trees) else wrapped_scores(model, X)
+
+
+def bounded_scores(model: Any, X: Any) -> Floats:
+    if isinstance(model, Linear | Trees):
+        return model.scores(X)
+    return wrapped_scores(model, X, _BLENDED_PROBABILITY_LIMIT)
+
+
+class CrossFit(NamedTuple):
+    """For each fold, a model that has not seen it."""
+
+    models: list[Any]
+    # The linear model's inverse regularisation, or the number of trees.
+    strength: float | None
+
+    def held_out_scores(self, rows: Rows) -> Floats:
+        scores = np.empty(len(rows))
+        for fold, model in enumerate(self.models):
+            if isinstance(model, Linear):  # quicker than copying the fold's rows
+                np.copyto(scores, model.scores(rows.features), where=rows.fold == fold)
+            elif len(test := np.flatnonzero(rows.fold == fold)):
+                scores[test] = bounded_scores(model, _safe_indexing(rows.features, test))
+        return scores
+
+
+@dataclass(frozen=True)
+class Learner:
+    # `LINEAR`, `TREES`, or a classifier to wrap.
+    estimator: Any
+    # The linear model's. It is cross-validated unless it is given.
+    strength: float | None
+
+    @property
+    def is_wrapped(self) -> bool:
+        """Then it can learn only from weights, and not from any `Objective`."""
+        return not isinstance(self.estimator, str)
+
+    @property
+    def needs_folds(self) -> bool:
+        return self.estimator == TREES or (self.estimator == LINEAR and self.strength is None)
+
+    def cross_fit(self, rows: Rows, target: RiskWeights | Objective) -> CrossFit:
+        folds = range(rows.fold.max() + 1)
+        if self.is_wrapped:
+            assert isinstance(target, RiskWeights)
+            trains = [np.flatnonzero(rows.fold != fold) for fold in folds]
+            models = [
+                self.fit(_safe_indexing(rows.features, t), take(target, t), None) for t in trains
+            ]
+            return CrossFit(models, None)
+        sample = sample_rows(len(rows))
+        fold_of = rows.fold[sample]
+        splits = [(fold_of != fold, fold_of == fold) for fold in folds]
+        problem = (rows.features[sample], as_objective(target).take(sample), splits)
+        if self.estimator == TREES:
+            rounds, trees = search_rounds(*problem)
+            return CrossFit(trees, rounds)
+        strengths = [self.strength] if self.strength else STRENGTHS
+        strength, lines = search_strengths(*problem, strengths, LOOSE_TOLERANCE)
+        return CrossFit(lines, strength)
+
+    def fit(self, X: Any, target: RiskWeights | Objective, strength: float | None) -> Any:
+        if self.is_wrapped:
+            assert isinstance(target, RiskWeights)
+            return fit_wrapped(self.estimator, X, target)
+        assert strength is not None
+        if self.estimator == TREES:
+            return fit_trees(X, as_objective(target), int(strength))
+        return fit_linear(X, target, strength)

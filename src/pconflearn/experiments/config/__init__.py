@@ -1,0 +1,1 @@
+"""The config: how it is written, and what it may hold."""

@@ -1,0 +1,91 @@
+"""What a method is given in one trial."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pconflearn.core.logits import Floats, to_confidence
+from pconflearn.core.scaling import Pixels, Scaling, scaling_of
+from pconflearn.experiments.datasets.arrays import Arrays
+
+# What a method may be given besides the positives.
+Need = Literal["confidence", "negatives"]
+# One class's rows, from a trial's number and a part: auxiliary, train or validation.
+Rows = Callable[[int, str], NDArray[Any]]
+
+
+def features_of(inputs: NDArray[Any]) -> Floats:
+    return inputs.reshape(len(inputs), -1).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Positives, then negatives if the method may have them."""
+
+    inputs: NDArray[Any]
+    is_positive: NDArray[np.bool_]
+    confidence_logit: Floats
+
+    @classmethod
+    def of(
+        cls,
+        positives: NDArray[Any],
+        negatives: NDArray[Any] | None = None,
+        confidence_logit: Floats | None = None,
+    ) -> "Sample":
+        inputs = positives if negatives is None else np.concatenate([positives, negatives])
+        if confidence_logit is None:
+            confidence_logit = np.full(len(inputs), np.nan)
+        return cls(inputs, np.arange(len(inputs)) < len(positives), confidence_logit)
+
+    @property
+    def confidence(self) -> Floats:
+        return to_confidence(self.confidence_logit)
+
+    @property
+    def positives(self) -> NDArray[Any]:
+        return self.inputs[self.is_positive]
+
+
+@dataclass(frozen=True)
+class Trial:
+    seed: int
+    train: Sample
+    # Empty for the votes.
+    validation: Sample
+    pixels: Pixels | None = None
+
+    def scaling(self, name: str) -> Scaling:
+        assert self.pixels, "only a split of images has their moments"
+        return scaling_of(name, self.train.positives, self.pixels)
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """All that one job may see of a task, in each of its trials. It holds no test data."""
+
+    positives: Rows
+    negatives: Rows | None = None
+    # Log-odds under `<trial>/<part>`. Where some rows have none, `.../rated` marks the others.
+    confidence: Arrays = field(default_factory=dict)
+    pixels: Pixels | None = None
+
+    def limited_to(self, needs: Collection[Need]) -> "TrainingData":
+        return replace(
+            self,
+            negatives=self.negatives if "negatives" in needs else None,
+            confidence=self.confidence if "confidence" in needs else {},
+        )
+
+    def trial(self, number: int, seed: int) -> Trial:
+        train, validation = self.sample(number, "train"), self.sample(number, "validation")
+        return Trial(seed, train, validation, self.pixels)
+
+    def sample(self, trial: int, part: str) -> Sample:
+        key = f"{trial}/{part}"
+        positives = self.positives(trial, part)[self.confidence.get(f"{key}/rated", slice(None))]
+        negatives = self.negatives(trial, part) if self.negatives else None
+        return Sample.of(positives, negatives, self.confidence.get(key))

@@ -1,0 +1,1 @@
+"""Two Gaussians, with exact confidences or noisy ones."""

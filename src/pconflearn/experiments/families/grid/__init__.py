@@ -1,0 +1,1 @@
+"""An experiment again, at other settings."""

@@ -1,0 +1,1 @@
+"""The estimator on real tables, whose outcomes are known."""

@@ -1,0 +1,1 @@
+"""The theory, measured on the Gaussians."""

@@ -1,0 +1,50 @@
+"""The theory, measured on the Gaussians."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from pydantic import Field
+
+from pconflearn.experiments.config.fields import (
+    Count,
+    Distinct,
+    Fraction,
+    Names,
+    Positive,
+    Section,
+    number,
+    whole,
+)
+from pconflearn.experiments.cost import Cost
+from pconflearn.experiments.datasets.gaussians import SETUPS
+from pconflearn.experiments.experiment import Study, require_known
+
+
+class TheorySection(Section):
+    setups: Names
+    estimates: Annotated[int, *whole(ge=2)]
+    train_size: Count
+    fits: Annotated[int, *whole(ge=2)]
+    sizes: Annotated[Distinct[Count], Field(min_length=3)]
+    lowest_confidence: Annotated[float, *number(gt=0, le=0.5)]
+    radius: Annotated[float, *number(ge=1, le=30)]
+    norm: Positive
+    delta: Fraction
+
+
+class Theory(Study):
+    family = "theory"
+    section_type = TheorySection
+    cost = Cost(seconds=20)
+    resolved: TheorySection
+
+    def check(self) -> None:
+        require_known(f"{self.name} setup", self.resolved.setups, list(SETUPS))
+
+    def measure(self) -> Iterable[Mapping[str, object]]:
+        from pconflearn.experiments.families.theory.steps import measure
+
+        return measure(self.resolved, self.config.seed)
+
+
+EXPERIMENTS = {"theory": Theory}

@@ -1,0 +1,138 @@
+"""Measurements of what the theory predicts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legend, colour, panels
+from pconflearn.experiments.report.claims import Claim, Range
+from pconflearn.experiments.report.labels import plus_minus
+from pconflearn.experiments.report.section import Figure, Results, StudySection
+from pconflearn.experiments.report.statistics import Estimate
+from pconflearn.experiments.report.tables import Table, cells, sentences
+
+# No sample can show a bias of zero, so the claims are of one under this percentage of the truth.
+_BIAS = 5
+_BOUND_SLOPE = -0.5
+_BIASES = {
+    "pconf_unbiased": ("pconf_risk", f"Pconf's risk is biased by under {_BIAS}%", -_BIAS, _BIAS),
+    "weighted_biased": ("weighted_risk", f"Weighted's risk is over {_BIAS}% low", -np.inf, -_BIAS),
+    "bayes_error": ("bayes_error", f"The Bayes error is biased by under {_BIAS}%", -_BIAS, _BIAS),
+}
+
+
+class TheorySection(StudySection):
+    def task_columns(self, task: str) -> dict[str, str]:
+        return {"Setup": task}
+
+    def table(self, results: Results) -> Table:
+        rows = []
+        for setup, own, excess in _by_setup(results):
+            risks, bayes = own.loc[["pconf_risk", "weighted_risk"]], own.loc["bayes_error"]
+            slope = _slope(excess)
+            row = cells(
+                setup,
+                f"{risks['expected'].iloc[0]:.4f}",
+                *(plus_minus(risk.mean, risk.se, 4) for risk in risks.itertuples()),
+                f"{100 * bayes['expected']:.2f}",
+                plus_minus(100 * bayes["mean"], 100 * bayes["se"], 2),
+                plus_minus(slope.value, slope.error, 2),
+            )
+            rows.append(row)
+        header = ["Setup", "True risk", "Pconf", "Weighted", "Bayes error (%)", "From positives"]
+        how = (
+            "Each estimate is the mean ± standard error over {estimates} samples of {train_size} "
+            "positives. The risk is that of the best linear model. The slope is that of the mean "
+            "excess risk against the number of positives on log axes, from {fits} fits at each "
+            "size; the bound's is {slope}."
+        ).format(**self.experiment.resolved.layer(), slope=_BOUND_SLOPE)
+        caption = sentences(self.options.caption or f"{self.title}.", how)
+        return Table(self.experiment.name, caption, [*header, "Slope"], [rows], has_file=True)
+
+    def figures(self) -> list[Figure]:
+        caption = (
+            "The excess risk of Pconf's linear model against the number of positives: its mean "
+            "with the fitted line, its upper quantile, and the poster's bound on that."
+        )
+        return [self.figure("excess", caption, self._draw)]
+
+    def claims(self, results: Results) -> Iterator[Claim]:
+        for setup, own, excess in _by_setup(results):
+            for name, (quantity, statement, low, high) in _BIASES.items():
+                row = own.loc[quantity]
+                ours = f"{row['mean']:.4f} vs {row['expected']:.4f}"
+                bias = _percent(row, row["expected"])
+                yield Claim(name, setup, statement, bias, Range(low, high), ours)
+            # By Markov's inequality, the quantile is at most the mean over delta.
+            row = excess.iloc[(excess["mean"] / excess["expected"]).argmax()]
+            room = _percent(row, row["expected"] * self.experiment.resolved.delta)
+            statement, ours = "The excess risk is under the bound", f"1/{_slack(excess):,.0f} of it"
+            yield Claim("under_bound", setup, statement, room, Range(high=0), ours)
+            slope, statement = _slope(excess), "It falls as fast as the bound"
+            ours = f"slope {plus_minus(slope.value, slope.error, 2)}"
+            yield Claim("converges", setup, statement, slope, Range(high=_BOUND_SLOPE), ours)
+
+    def findings(self, results: Results) -> list[str]:
+        slack = min(_slack(excess) for _, _, excess in _by_setup(results))
+        text = (
+            "The poster's bound needs bounded points, models and weights. So for the risks, each "
+            "setup is cut to the points within {radius:g} of the origin whose confidence is at "
+            "least {lowest_confidence:g}, and the linear model's coefficients have a norm of at "
+            "most {norm:g}. Uncut, the Pconf estimate can have infinite variance, which no test of "
+            "bias survives. True risks are sums over a fine grid. The bound is the one that holds "
+            "with probability {level:g}, and is at least {slack:,.0f} times that quantile of the "
+            "excess risk. The Bayes error is that of the whole Gaussians, by the estimator of "
+            "Ishida, Yamane, Charoenphakdee, Niu and Sugiyama (ICLR 2023). In the claims, a bias "
+            "is in percent of the truth, and the bound is set against the mean excess risk over "
+            "{delta:g}, which no such quantile can exceed, again in percent."
+        )
+        settings = self.experiment.resolved.layer()
+        return [text.format(**settings, level=1 - settings["delta"], slack=slack)]
+
+    def _draw(self, results: Results) -> Drawing:
+        setups, red = list(_by_setup(results)), colour("pconf")
+        quantile = f"{1 - self.experiment.resolved.delta:g} quantile"
+        figure, row = panels(2.1, len(setups), sharey=True)
+        for axes, (setup, _, excess) in zip(row, setups, strict=True):
+            sizes, means = excess["size"], excess["mean"]
+            slope, logs = _slope(excess).value, np.log(sizes)
+            fitted = np.exp(np.log(means).mean() + slope * (logs - logs.mean()))
+            axes.loglog(sizes, excess["expected"], color=POSTER_GREY, label="Bound")
+            axes.loglog(sizes, excess["high"], ":", color=red, label=quantile)
+            axes.loglog(sizes, means, "o", color=red, markersize=3, label="Mean")
+            axes.loglog(sizes, fitted, color=red, linewidth=1, label="Fitted line")
+            axes.set(title=f"Setup {setup}: slope {slope:.2f}", xlabel="Positives")
+            # Plain numbers, as mathematical text is turned off.
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+        row[0].set_ylabel("Excess risk")
+        add_legend(figure)
+        return figure
+
+
+def _by_setup(results: Results) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    """Each setup, its rows by quantity, and those of the excess risk."""
+    for setup, own in results.summary.set_index("quantity").groupby("setup", sort=False):
+        yield setup, own, own.loc[["excess_risk"]]
+
+
+def _percent(row: pd.Series, of: float) -> Estimate:
+    """By how much the row's mean exceeds `of`."""
+    return Estimate(100 * (row["mean"] / of - 1), 100 * row["se"] / of, row["repeats"] - 1)
+
+
+def _slope(excess: pd.DataFrame) -> Estimate:
+    """Least squares on log axes, with the error that the means' own errors give it."""
+    sizes = np.log(excess["size"]) - np.log(excess["size"]).mean()
+    logs = [Estimate(np.log(r.mean), r.se / r.mean, r.repeats - 1) for r in excess.itertuples()]
+    return Estimate.combined(zip(sizes / (sizes**2).sum(), logs, strict=True))
+
+
+def _slack(excess: pd.DataFrame) -> float:
+    """At the least, how many times the bound is the quantile that it bounds."""
+    return float((excess["expected"] / excess["high"]).min())
+
+
+SECTION = TheorySection

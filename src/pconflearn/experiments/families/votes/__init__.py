@@ -1,0 +1,1 @@
+"""Pairs of classes, with confidences from people's votes."""

@@ -1,0 +1,1 @@
+"""People's votes, with a population."""

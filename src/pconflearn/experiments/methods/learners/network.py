@@ -1,0 +1,91 @@
+"""The data set's network, with its epoch and weight decay chosen on validation data."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pconflearn.core.risk import logistic_risk, zero_one_risk
+from pconflearn.experiments.datasets.samples import Sample, Trial
+from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.network_settings import NetworkSettings
+from pconflearn.experiments.methods.objective import Learner, Weigh
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.nn.architectures import classifier
+
+if TYPE_CHECKING:
+    from pconflearn.nn.problems import Judge
+    from pconflearn.nn.stacked.losses import Loss
+
+
+class Selecting(NetworkSettings):
+    weight_decays: tuple[float, ...]
+
+    def fit_networks(
+        self,
+        trials: Sequence[Trial],
+        runtime: Runtime,
+        loss: "Loss",
+        targets: Callable[[Sample], NDArray[Any]],
+        error_on: Callable[[Sample], "Judge"],
+        loss_on: Callable[[Sample], "Judge"],
+        rules: Sequence[str] = ("loss",),
+    ) -> list[Model]:
+        from pconflearn.experiments.methods.networks import selected_models, train_networks
+        from pconflearn.nn.problems import Problem, Validation
+
+        problems = [
+            Problem(
+                trial.train.inputs,
+                targets(trial.train),
+                trial.scaling(self.scaling),
+                trial.seed,
+                Validation(
+                    trial.validation.inputs,
+                    error_on(trial.validation),
+                    loss_on(trial.validation),
+                    loss_on(trial.train),
+                ),
+            )
+            for trial in trials
+        ]
+        architecture = classifier(self.network, problems[0].inputs[0].size)
+        trained = train_networks(
+            architecture, loss, problems, self.weight_decays, self, runtime, rules
+        )
+        return selected_models(problems, trained, rules)
+
+    def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
+        return network_scores(self.network, model, inputs, runtime)
+
+
+class Network(Selecting, Learner):
+    tie_break: str
+    # These are served too, from the same training.
+    more_rules: tuple[str, ...] = ()
+
+    def fit(self, trials: Sequence[Trial], runtime: Runtime, weigh: Weigh) -> list[Model]:
+        from pconflearn.nn.stacked.losses import classification
+
+        return self.fit_networks(
+            trials,
+            runtime,
+            classification,
+            lambda train: np.stack(weigh(train), axis=1),
+            lambda sample: partial(zero_one_risk, weights=weigh(sample)),
+            lambda sample: partial(logistic_risk, weights=weigh(sample)),
+            (self.tie_break, *self.more_rules),
+        )
+
+
+LEARNER = Network
+
+
+def network_scores(
+    network: str, model: Model, inputs: NDArray[Any], runtime: Runtime
+) -> NDArray[np.float32]:
+    from pconflearn.experiments.methods.networks import network_outputs
+
+    return network_outputs(classifier(network, inputs[0].size), model.arrays, inputs, runtime)[:, 0]

@@ -1,0 +1,100 @@
+"""A fitted model, and the file that holds one for each of a job's trials."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+
+from pconflearn.core.errors import require_known_format
+from pconflearn.experiments.datasets.arrays import Arrays, load_arrays, save_arrays
+
+FORMAT_VERSION = 2
+_CHOICES = ("epoch", "weight_decay", "ties", "tuned")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model with no arrays has diverged."""
+
+    arrays: Arrays
+    epoch: int | None = None
+    weight_decay: float | None = None
+    # How many candidates (epoch, weight decay) shared the best validation error.
+    ties: int | None = None
+    # The keys that were chosen from a `tune` grid, as JSON.
+    tuned: str | None = None
+    # A loss for each epoch of the chosen weight decay, by name.
+    curves: Arrays = field(default_factory=dict)
+    # What other selection rules chose from the same training.
+    by_rule: dict[str, "Model"] = field(default_factory=dict)
+
+    @property
+    def diverged(self) -> bool:
+        return not self.arrays or not all(np.isfinite(a).all() for a in self.arrays.values())
+
+
+class Provenance(TypedDict):
+    """What a trial's row says of how its model was made."""
+
+    seed: int
+    seconds: float
+    precision: str
+    hardware: str
+    commit: str
+    code: str
+
+
+class Fitted(NamedTuple):
+    """By trial."""
+
+    models: dict[int, Model]
+    records: dict[int, Provenance]
+
+    @classmethod
+    def of(
+        cls, trials: Sequence[int], models: Sequence[Model], records: Sequence[Provenance]
+    ) -> "Fitted":
+        return cls(dict(zip(trials, models, strict=True)), dict(zip(trials, records, strict=True)))
+
+
+def save_models(path: Path, fitted: Fitted) -> None:
+    arrays: Arrays = {}
+
+    def stored(model: Model, prefix: str) -> dict[str, Any]:
+        arrays.update({f"{prefix}/{name}": array for name, array in model.arrays.items()})
+        arrays.update({f"{prefix}/curves/{name}": curve for name, curve in model.curves.items()})
+        return {
+            "choices": {name: getattr(model, name) for name in _CHOICES},
+            "arrays": list(model.arrays),
+            "curves": list(model.curves),
+            "by_rule": {rule: stored(m, f"{prefix}/{rule}") for rule, m in model.by_rule.items()},
+        }
+
+    entries = [
+        {"trial": trial, "record": fitted.records[trial], **stored(model, str(trial))}
+        for trial, model in fitted.models.items()
+    ]
+    header = json.dumps({"format_version": FORMAT_VERSION, "trials": entries})
+    save_arrays(path, {"header": np.frombuffer(header.encode(), np.uint8), **arrays})
+
+
+def load_models(path: Path) -> Fitted:
+    arrays = load_arrays(path)
+    header = json.loads(arrays["header"].tobytes())
+    require_known_format(path, header["format_version"], FORMAT_VERSION)
+
+    def loaded(entry: dict[str, Any], prefix: str) -> Model:
+        # Version 1 has neither curves nor other rules.
+        return Model(
+            {name: arrays[f"{prefix}/{name}"] for name in entry["arrays"]},
+            **entry["choices"],
+            curves={name: arrays[f"{prefix}/curves/{name}"] for name in entry.get("curves", [])},
+            by_rule={r: loaded(e, f"{prefix}/{r}") for r, e in entry.get("by_rule", {}).items()},
+        )
+
+    entries = {entry["trial"]: entry for entry in header["trials"]}
+    models = {trial: loaded(entry, str(trial)) for trial, entry in entries.items()}
+    return Fitted(models, {trial: entry["record"] for trial, entry in entries.items()})

@@ -1,0 +1,131 @@
+"""The bridge between an experiment's models and the PyTorch trainer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from pconflearn.core.scaling import Scaling
+from pconflearn.experiments.datasets.arrays import Arrays
+from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.network_settings import NetworkSettings
+from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
+from pconflearn.nn.architectures import Architecture, Parameters
+from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.devices import computing_on
+from pconflearn.nn.problems import Problem, Schedule
+from pconflearn.nn.selection import History, choose
+from pconflearn.nn.stacked import trainer
+from pconflearn.nn.stacked.losses import Loss
+
+
+@dataclass
+class _CheckpointWithDeadline(Checkpoint):
+    runtime: Runtime
+
+    @property
+    def is_due(self) -> bool:
+        return self.runtime.is_late or super().is_due
+
+    def save(self, progress: dict[str, Any]) -> None:
+        super().save(progress)
+        if self.runtime.is_late:
+            raise OutOfTimeError
+
+
+Trainer = Callable[
+    [Sequence[Problem], Schedule, torch.device, Checkpoint | None], list[list[History]]
+]
+
+
+def run_training(
+    train: Trainer,
+    problems: Sequence[Problem],
+    schedule: Schedule,
+    runtime: Runtime,
+    precision: str,
+) -> list[list[History]]:
+    checkpoint = None
+    if runtime.checkpoint_path:
+        checkpoint = _CheckpointWithDeadline(
+            runtime.checkpoint_path, runtime.checkpoint_key, runtime.checkpoint_seconds, runtime
+        )
+    with computing_on(runtime.device, precision) as device:
+        if device.type == "cuda":
+            runtime.accelerator = torch.cuda.get_device_name(device)
+            runtime.precision = precision
+        return train(problems, schedule, device, checkpoint)
+
+
+def train_networks(
+    architecture: Architecture,
+    loss: Loss,
+    problems: Sequence[Problem],
+    weight_decays: Sequence[float],
+    settings: NetworkSettings,
+    runtime: Runtime,
+    rules: Sequence[str] = ("loss",),
+    dropout: float = 0.0,
+) -> list[list[History]]:
+    schedule = Schedule(
+        settings.epochs, settings.batch_size, settings.learning_rate, weight_decays, dropout, rules
+    )
+    stacked = partial(trainer.train, architecture, loss)
+    return run_training(stacked, problems, schedule, runtime, settings.precision)
+
+
+def selected_models(
+    problems: Sequence[Problem],
+    trained: Sequence[Sequence[History]],
+    rules: Sequence[str],
+    names_decay: bool = True,
+) -> list[Model]:
+    """The first rule chooses each model, and the others those under its `by_rule`."""
+
+    def chosen(rule: str, histories: Sequence[History], scaling: Scaling) -> Model:
+        if not (choice := choose(rule, histories)):
+            return Model({})
+        _, validation_loss, training_loss = np.array(choice.history.measures).T
+        return Model(
+            network_arrays(choice.parameters, scaling),
+            choice.epoch,
+            choice.history.weight_decay if names_decay else None,
+            choice.ties,
+            curves={"training_loss": training_loss, "validation_loss": validation_loss},
+        )
+
+    return [
+        replace(
+            chosen(rules[0], histories, problem.scaling),
+            by_rule={rule: chosen(rule, histories, problem.scaling) for rule in rules[1:]},
+        )
+        for problem, histories in zip(problems, trained, strict=True)
+    ]
+
+
+def network_arrays(parameters: Parameters, scaling: Scaling) -> Arrays:
+    return {f"parameter{i}": array for i, array in enumerate(parameters)} | scaling._asdict()
+
+
+def stored_network(arrays: Arrays) -> tuple[Parameters, Scaling]:
+    count = sum(name.startswith("parameter") for name in arrays)
+    parameters = [arrays[f"parameter{index}"] for index in range(count)]
+    return parameters, Scaling(arrays["offset"], arrays["scale"])
+
+
+def final_model(history: History, scaling: Scaling) -> Model:
+    """Of a network that was trained with no validation."""
+    kept = history.kept.get("loss")
+    arrays = network_arrays(kept.parameters, scaling) if kept else {}
+    return Model(arrays, history.epochs, history.weight_decay)
+
+
+def network_outputs(
+    architecture: Architecture, arrays: Arrays, images: NDArray[Any], runtime: Runtime
+) -> NDArray[np.float32]:
+    with computing_on(runtime.device) as device:
+        return trainer.infer(architecture, *stored_network(arrays), images, device)

@@ -1,0 +1,90 @@
+"""What the paper's figures share: colours, panels, the note on a reduced run, and saving."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pandas as pd
+
+from pconflearn.core.files import atomic_path
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Drawing: TypeAlias = "Figure"
+
+FORMATS = ("pdf", "png")
+POSTER_GREY = "#666666"
+# Okabe and Ito's palette, which stays distinct with colour-blindness.
+_COLOURS = {
+    "pconf": "#D55E00",
+    "weighted": "#0072B2",
+    "regression": "#009E73",
+    "ocsvm": "#CC79A7",
+    "autoencoder": "#CC79A7",
+    "supervised": "#000000",
+    "logit_regression": "#009E73",
+    "pconf_share": "#CC79A7",
+    "pconf_miss_rate": "#56B4E9",
+}
+_OTHERS = ("#E69F00", "#882255", "#999933", "#332288")
+
+
+def colour(method: str, among: Sequence[str] = ()) -> str:
+    others = [name for name in (*among, method) if name not in _COLOURS]
+    return _COLOURS.get(method) or _OTHERS[others.index(method) % len(_OTHERS)]
+
+
+def panels(height_inches: float, count: int, **options: Any) -> tuple[Drawing, list[Any]]:
+    from pconflearn.core.plotting import new_figure  # late, as planning a run imports the sections
+
+    figure = new_figure(height_inches)
+    return figure, list(figure.subplots(1, count, squeeze=False, **options)[0])
+
+
+def name_rows(axes: Any, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def add_legend(figure: Drawing) -> None:
+    entries = {
+        name: handle
+        for axes in figure.axes
+        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=5)
+
+
+def plot_by_setup(points: pd.DataFrame, x_label: str, labels: Mapping[str, str]) -> Drawing:
+    """Accuracy against `x`, with a panel for each `setup` and a line for each method."""
+    setups = points.sort_values("x", kind="stable").groupby("setup")
+    figure, row = panels(1.9, len(setups), sharey=True)
+    for axes, (setup, own) in zip(row, setups, strict=True):
+        for method, name in labels.items():
+            line = own[own["method"] == method].fillna({"sd": 0})
+            axes.errorbar(
+                *line[["x", "mean", "sd"]].to_numpy(float).T,
+                fmt="o-",
+                color=colour(method, list(labels)),
+                markersize=3,
+                capsize=2,
+                linewidth=1,
+                label=name,
+            )
+        axes.set(title=f"Setup {setup}", xlabel=x_label)
+    row[0].set_ylabel("Test accuracy (%)")
+    return figure
+
+
+def save_figure(figure: Drawing, note: str, paths: Iterable[Path]) -> None:
+    """The note is drawn in, as figures get copied without their captions."""
+    if note:
+        figure.supxlabel(textwrap.fill(note, 135), fontsize=6, color="#555555")
+    for path in paths:
+        file_format = path.suffix[1:]
+        # No date, so that the same results give the same bytes.
+        metadata = {"CreationDate": None} if file_format == "pdf" else {}
+        with atomic_path(path) as temporary:
+            figure.savefig(temporary, format=file_format, dpi=150, metadata=metadata)

@@ -1,0 +1,123 @@
+"""Methods that are not the paper's, set against a baseline trial by trial."""
+
+import json
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from pconflearn.experiments.experiment import NOT_COMPETING, Experiment
+from pconflearn.experiments.project import REFERENCE_ROWS
+from pconflearn.experiments.protocol import scale_note
+from pconflearn.experiments.report.claims import ALL_TASKS, Range
+from pconflearn.experiments.report.options import Options
+from pconflearn.experiments.report.statistics import (
+    LEAD,
+    Estimate,
+    accuracies,
+    holm,
+    mean_by_trial,
+    outcome,
+    signed_rank,
+)
+from pconflearn.experiments.results.trials_table import experiment_rows, read_trials
+
+_COUNTS = {"wins": "beats", "ties": "ties", "losses": "loses"}
+
+
+def compare(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
+    """One row for each compared method and task, then one for the mean of its tasks."""
+    options = Options.of(experiment)
+    name = options.baseline
+    source = "this run" if name in experiment.methods else "reference"
+    tasks = accuracies(with_baseline(rows, experiment))
+    # As for the poster's claims, the intervals of one table hold all at once.
+    rivals = [method for method in experiment.compared_methods if method not in NOT_COMPETING]
+    alpha = options.alpha / max(len(rivals) * _tests_of_one_method(experiment), 1)
+    cells = pd.DataFrame(_cells(experiment, tasks, name, alpha))
+
+    competes = ~cells["method"].isin(NOT_COMPETING)
+    is_task = cells["task"] != ALL_TASKS
+    cells["p_holm"] = holm(cells["p_value"].where(is_task & competes))
+    cells["outcome"] = [
+        outcome(difference, p, alpha)
+        for difference, p in zip(cells["difference"], cells["p_value"].where(competes), strict=True)
+    ]
+    ranked = cells[is_task].groupby("method")["difference"].agg(signed_rank)
+    cells["p_signed_rank"] = cells["method"].map(ranked).mask(is_task)
+    for column, word in _COUNTS.items():
+        counts = (is_task & (cells["outcome"] == word)).groupby(cells["method"]).transform("sum")
+        cells[column] = cells[column].where(is_task, counts)
+    labelled = cells.assign(baseline=name, baseline_source=source, note=scale_note(experiment))
+    # Rounded so that the file does not change with the last bits of a library's sums.
+    return labelled.round(8)
+
+
+def _tests_of_one_method(experiment: Experiment) -> int:
+    """Each task, and their mean if there are several."""
+    return len(experiment.tasks) + (len(experiment.tasks) > 1)
+
+
+def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
+    """Its rows; and if it ran no baseline, the committed ones that it would have made."""
+    own, method = experiment_rows(rows, experiment), Options.of(experiment).baseline
+    if method in experiment.methods:
+        return own
+    if not REFERENCE_ROWS.exists() or not experiment.can_use(experiment.list_tasks()[0], method):
+        return own
+    rows = read_trials(REFERENCE_ROWS)
+    wanted = {
+        "experiment": [experiment.name],
+        "task": experiment.tasks,
+        "method": [method],
+        "trial": list(experiment.trial_numbers),
+    }
+    rows = rows[rows[list(wanted)].isin(wanted).all(axis=1)]
+    expected = {task: experiment.trial_settings(task, method) for task in experiment.tasks}
+    matches = [json.loads(row.settings) == expected[row.task] for row in rows.itertuples()]
+    return pd.concat([rows.loc[matches], own], ignore_index=True)
+
+
+def _cells(
+    experiment: Experiment, tasks: dict[str, dict[str, pd.Series]], baseline: str, alpha: float
+) -> Iterator[dict[str, object]]:
+    nothing = pd.Series(dtype=float)
+    for method in experiment.compared_methods:
+        pairs = {
+            task: (tasks[task][method], tasks[task].get(baseline, nothing))
+            for task in experiment.tasks
+        }
+        pairs[ALL_TASKS] = (
+            mean_by_trial([first for first, _ in pairs.values()]),
+            mean_by_trial([second for _, second in pairs.values()]),
+        )
+        for task, (first, second) in pairs.items():
+            yield {"task": task, "method": method, **_paired(first, second, alpha)}
+
+
+def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, object]:
+    ours, theirs = first.align(baseline, join="inner")
+    differences = (ours - theirs).round(8)
+    failed = int(first.isna().sum() + theirs.isna().sum())
+    lead = Estimate(math.nan, math.nan, 0) if failed else Estimate.of(differences, LEAD)
+    low, high = lead.interval(alpha)
+    needed = (
+        Range(low=0).trials_to_decide(lead, alpha, len(differences)) if low < 0 < high else math.nan
+    )
+    return {
+        "mean": first.mean(skipna=False),
+        "sd": first.std(skipna=False),
+        "n": len(first),
+        "baseline_mean": theirs.mean(skipna=False),
+        "pairs": len(differences),
+        "difference": lead.value,
+        "low": low,
+        "high": high,
+        "p_value": lead.p_value,
+        "wins": int((differences > 0).sum()),
+        "ties": int((differences == 0).sum()),
+        "losses": int((differences < 0).sum()),
+        "failed": failed,
+        "level": 1 - alpha,
+        "trials_to_decide": needed,
+    }

@@ -1,0 +1,76 @@
+"""Which tables and figures a run's report has."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pconflearn.experiments.catalog import chosen, chosen_experiments
+from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.datasets.samples import TrainingData
+from pconflearn.experiments.experiment import own_method_files
+from pconflearn.experiments.methods.models import Fitted
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.report import overview, verdicts
+from pconflearn.experiments.report.canvas import save_figure
+from pconflearn.experiments.report.curves import methods_with_curves
+from pconflearn.experiments.report.poster import POSTER_FILE
+from pconflearn.experiments.report.section import Figure, FirstTrial, Results, section_of
+
+# Of all the poster's tables at once.
+SUMMARY_FIGURES = [overview.FIGURE, verdicts.FIGURE]
+# By name: each figure, and its experiment.
+Figures = dict[str, tuple[Any, Figure]]
+
+
+class Contents:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.sections = {each.name: section_of(each) for each in chosen(config)}
+        shown = {name: section for name, section in self.sections.items() if section.has_results}
+        # Within the run's folder.
+        self.results_files = {n: s.results_file.format(experiment=n) for n, s in shown.items()}
+        self.compared = [each.name for each in chosen_experiments(config) if each.compared_methods]
+
+        self.with_curves = [e.name for e in chosen_experiments(config) if methods_with_curves(e)]
+
+        planned = {f.name: (s.experiment, f) for s in shown.values() for f in s.figures()}
+        self.result_figures: Figures = {n: own for n, own in planned.items() if own[1].draw}
+        self.trial_figures: Figures = {n: own for n, own in planned.items() if own[1].draw_trial}
+        self.with_leads = verdicts.with_leads(list(self.sections.values()))
+        self.figures = [*planned, *SUMMARY_FIGURES * bool(self.with_leads)]
+
+    @property
+    def sources(self) -> list[str | Path]:
+        """For a fingerprint: sections and families are found by name, so no import leads there."""
+        found = [own for s in self.sections.values() for own in (s, s.experiment)]
+        return [POSTER_FILE, *(type(own).__module__ for own in found)]
+
+    def results(self, rows: pd.DataFrame, files: Iterable[Path]) -> dict[str, Results]:
+        """By experiment, after which each of the `results_files` is named."""
+        return {path.stem: self.sections[path.stem].results(path, rows) for path in files}
+
+    def draw_trial(
+        self, name: str, data: TrainingData, models: Mapping[str, Fitted], paths: Iterable[Path]
+    ) -> None:
+        """`data` and `models` are of the first block of trials."""
+        experiment, figure = self.trial_figures[name]
+        number, runtime = (
+            experiment.trial_numbers[0],
+            Runtime(own_methods=own_method_files(self._config)),
+        )
+        scorers = {}
+        for method, fitted in models.items():
+            if not (model := fitted.models[number]).diverged:
+                predict = (
+                    experiment.method_spec(experiment.task(figure.task), method)
+                    .build(runtime)
+                    .predict
+                )
+                scorers[method] = partial(predict, model, runtime=runtime)
+        train = data.limited_to(["confidence"]).sample(number, "train")
+        negatives = data.negatives(number, "train") if data.negatives else None
+        assert figure.draw_trial
+        save_figure(figure.draw_trial(FirstTrial(train, negatives, scorers)), figure.note, paths)

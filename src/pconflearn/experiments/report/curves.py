@@ -1,0 +1,52 @@
+"""Learning curves: each epoch's training and validation loss, as a table and a figure."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.experiments.experiment import Experiment
+from pconflearn.experiments.report.canvas import add_legend, panels, save_figure
+from pconflearn.experiments.report.section import section_of
+from pconflearn.experiments.results.trials_table import write_csv
+
+_LOSSES = {"training_loss": ("Training", "#0072B2"), "validation_loss": ("Validation", "#D55E00")}
+_COLUMNS = ["task", "method", "trial", "epoch", *_LOSSES]
+
+
+def methods_with_curves(experiment: Experiment) -> list[str]:
+    """Those that choose an epoch on validation."""
+    found = map(experiment.method, experiment.methods)
+    return [m.name for m in found if m.uses_autograd or "weight_decays" in m.setting_names]
+
+
+def save_curves(
+    experiment: Experiment, row_files: Iterable[Path], table: Path, figures: Iterable[Path]
+) -> None:
+    """Each is of the weight decay that was chosen. A model that diverged has none."""
+    rows = [row for path in row_files for row in json.loads(path.read_text(encoding="utf-8"))]
+    curves = pd.DataFrame(
+        [
+            (row["task"], row["method"], row["trial"], epoch, *losses)
+            for row in rows
+            if row["trial"] in experiment.trial_numbers and row["curves"]
+            for epoch, losses in enumerate(zip(*map(row["curves"].get, _LOSSES), strict=True), 1)
+        ],
+        columns=_COLUMNS,
+    )
+    write_csv(table, curves)
+
+    section, methods = section_of(experiment), methods_with_curves(experiment)
+    figure, row = panels(2.2, len(methods))
+    for axes, method in zip(row, methods, strict=True):
+        by_epoch = curves[curves["method"] == method].groupby("epoch")
+        for column, (name, shade) in _LOSSES.items():
+            low, middle, high = (by_epoch[column].quantile(q) for q in (0.25, 0.5, 0.75))
+            axes.plot(middle, color=shade, linewidth=1, label=name)
+            axes.fill_between(middle.index, low, high, color=shade, alpha=0.2, linewidth=0)
+        axes.set(title=section.options.label(method), xlabel="Epoch")
+    row[0].set_ylabel("The method's own loss")
+    add_legend(figure)
+    what = f"{section.title}: the median and the quartiles over all tasks and trials."
+    save_figure(figure, f"{what} {section.note}".strip(), figures)

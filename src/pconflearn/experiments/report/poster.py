@@ -1,0 +1,44 @@
+"""The figures on the NeurIPS 2018 poster of Ishida, Niu and Sugiyama.
+
+`poster.csv` holds those that we could read. It lacks the noise-free synthetic table, the noise
+rows B 0.1 and D 0.1, and the deviations of Supervised on CIFAR-10.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.experiments.protocol import TRIALS
+from pconflearn.experiments.report.statistics import Estimate, outcome
+
+POSTER_FILE = Path(__file__).with_name("poster.csv")
+POSTER_ALPHA = 0.05
+
+
+@cache
+def poster_cells(experiment: str) -> pd.DataFrame:
+    """`mean` and `sd`, indexed by task and method."""
+    cells = pd.read_csv(POSTER_FILE)
+    return cells[cells["experiment"] == experiment].set_index(["task", "method"])[["mean", "sd"]]
+
+
+def poster_mean(cells: pd.DataFrame, tasks: Sequence[str], method: str) -> Estimate:
+    """Over those tasks. Its single trials are not published, so cells count as independent."""
+    chosen = (cells.loc[task, method] for task in tasks)
+    terms = (Estimate.from_moments(cell["mean"], cell["sd"], TRIALS) for cell in chosen)
+    return Estimate.combined((1 / len(tasks), term) for term in terms)
+
+
+def poster_lead(cells: pd.DataFrame, tasks: Sequence[str], rival: str = "weighted") -> Estimate:
+    return poster_mean(cells, tasks, "pconf") - poster_mean(cells, tasks, rival)
+
+
+def poster_outcome(lead: Estimate) -> str:
+    return outcome(lead.value, lead.p_value, POSTER_ALPHA)
+
+
+def distance(gaps: pd.Series) -> float:
+    """The root mean square."""
+    return float((gaps**2).mean(skipna=False) ** 0.5)

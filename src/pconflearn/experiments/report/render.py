@@ -1,0 +1,83 @@
+"""Filling in templates. Whatever is put in stays text, in LaTeX as in HTML."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pconflearn.experiments.project import TEMPLATES
+from pconflearn.experiments.report.tables import Table
+
+_ROWS_ON_A_PAGE = 58
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+    # At the start of a row, these would be read as arguments of the line break before it.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+
+
+class Latex(str):
+    """Markup, which is not escaped."""
+
+
+def escape_latex(value: object) -> str:
+    if isinstance(value, Latex):
+        return value
+    text = "".join(map(_latex_character, re.sub(r"\s+", " ", str(value))))
+    text = re.sub(r"(?<![^ (}])-(?=\d)", "$-$", text)
+    return re.sub(r"-(?=-)", "-{}", text)
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX:
+        return _LATEX[character]
+    base = unicodedata.normalize("NFD", character)[0]
+    if base.isascii() and base.isprintable() and ord(character) < 0x100:
+        return character
+    return f"(U+{ord(character):04X})"  # pdflatex stops at a character that it has no glyph for
+
+
+def latex_table(table: Table) -> str:
+    """A float, or a `longtable` if one page would not hold it."""
+    if sum(map(len, table.groups)) <= _ROWS_ON_A_PAGE:
+        return render(TEMPLATES / "table.tex.j2", table=table)
+    body = render(TEMPLATES / "long_table.tex.j2", table=table)
+    return f"% Needs the packages booktabs, longtable and xcolor.\n{body}"
+
+
+def render(template: Path, **values: Any) -> str:
+    """In a `.tex` template, `<< x >>` is a value and `<% ... %>` a statement."""
+    options: dict[str, Any] = {"autoescape": True}
+    if ".tex" in template.suffixes:
+        options = {
+            "variable_start_string": "<<",
+            "variable_end_string": ">>",
+            "block_start_string": "<%",
+            "block_end_string": "%>",
+            "comment_start_string": "<#",
+            "comment_end_string": "#>",
+            "finalize": escape_latex,
+        }
+    environment = Environment(
+        loader=FileSystemLoader(template.parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.filters["latex"] = Latex
+    environment.filters["kind"] = lambda block: type(block).__name__
+    return environment.get_template(template.name).render(**values)

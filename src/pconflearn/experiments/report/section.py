@@ -1,0 +1,270 @@
+"""What the report asks of a family of experiments, and the usual answers.
+
+A family's module in `sections` has its name, and calls its subclass `SECTION`. Planning a run
+imports it, so it leaves importing matplotlib to `canvas`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from pconflearn.core.wording import counted, listed
+from pconflearn.experiments import protocol
+from pconflearn.experiments.datasets.samples import Sample
+from pconflearn.experiments.experiment import NOT_COMPETING, BaseExperiment, Experiment
+from pconflearn.experiments.report.canvas import Drawing
+from pconflearn.experiments.report.claims import ALL_TASKS, Claim
+from pconflearn.experiments.report.labels import label, number
+from pconflearn.experiments.report.options import Options
+from pconflearn.experiments.report.statistics import (
+    CONSTANT_PERCENT,
+    accuracies,
+    mean_by_trial,
+    method_means,
+    summarise,
+)
+from pconflearn.experiments.report.tables import (
+    Cell,
+    Table,
+    accuracy_cell,
+    cells,
+    read_summary,
+    sentences,
+)
+from pconflearn.experiments.results import layout
+from pconflearn.experiments.results.study_table import read_study
+
+# Where in the report a section goes.
+PAPER, DISCUSSION, APPENDIX = "paper", "discussion", "appendix"
+
+_METHODS = {
+    "logit_regression": "Logit regression fits the confidence's log-odds with Huber's loss.",
+    "logit_extrapolation": "Extrapolation adds made-up rows that continue that fit's trend beyond "
+    "the positives; it was designed after test results had shown where logit regression fails.",
+    "density_trend": "Density + trend does not minimise the Pconf risk: it adds the positives' log "
+    "kernel density to the direction in which their confidence rises, and calls {miss_rate:.0%} of "
+    "held-out positives negative. It was designed on the voted images alone.",
+    "density": "Density leaves out the trend, and so uses no confidence.",
+    "pconf_power": "Power only is Pconf on confidences raised to the power that meets the share.",
+    "pconf_share": "Share is the estimator told a positive share of {positive_share:g}: it raises "
+    "the confidences to the power that meets it, and takes each score's standard error off it.",
+    "pconf_miss_rate": "Miss rate is the estimator told to call {miss_rate:.0%} of the positives "
+    "negative, by such cautious scores.",
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """An experiment's file of results, and its rows of trials.csv."""
+
+    summary: pd.DataFrame
+    rows: pd.DataFrame
+
+    @cached_property
+    def accuracies(self) -> dict[str, dict[str, pd.Series]]:
+        return accuracies(self.rows)
+
+    def by_trial(self, tasks: list[str], method: str) -> pd.Series:
+        return mean_by_trial([self.accuracies[task][method] for task in tasks])
+
+
+@dataclass(frozen=True)
+class FirstTrial:
+    # The positives, with their confidences.
+    train: Sample
+    negatives: NDArray[Any] | None
+    # By method: from inputs to scores.
+    scorers: Mapping[str, Callable[[NDArray[Any]], NDArray[Any]]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    # How the run departs from the protocol.
+    note: str
+    draw: Callable[[Results], Drawing] | None = None
+    # Or else it is of one trial, and is drawn from a task's data and these methods' models.
+    draw_trial: Callable[[FirstTrial], Drawing] | None = None
+    task: str = ""
+    methods: Sequence[str] = ()
+
+
+class Section:
+    """Has a row for each task and a column for each method, as on the poster."""
+
+    results_file: ClassVar[str] = layout.SUMMARY
+    decimals: ClassVar[int] = 1
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.options = Options.of(experiment)
+        self.title = label(experiment.name)
+        self.note = protocol.scale_note(experiment)
+
+    @property
+    def part(self) -> str:
+        return PAPER if protocol.is_papers(self.experiment) else APPENDIX
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.experiment.table_methods)
+
+    def summarise(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return summarise(rows, self.options.test, self.options.alpha).assign(note=self.note)
+
+    def results(self, path: Path, rows: pd.DataFrame) -> Results:
+        own = rows[rows["experiment"] == self.experiment.name]
+        return Results(read_summary(path), own[own["method"].isin(self.experiment.table_methods)])
+
+    def task_columns(self, task: str) -> dict[str, str]:
+        """What stands before the numbers in a task's row, by heading."""
+        return {"Task": task}
+
+    def task_label(self, task: str) -> str:
+        return task if task == ALL_TASKS else ", ".join(self.task_columns(task).values())
+
+    def short_label(self, task: str) -> str:
+        return self.task_label(task)
+
+    def table(self, results: Results) -> Table:
+        return self.accuracy_table(results.summary, self.experiment.name)
+
+    def figures(self) -> list[Figure]:
+        return []
+
+    def claims(self, results: Results) -> Iterator[Claim]:
+        return iter(())
+
+    def findings(self, results: Results) -> list[str]:
+        """What is said before its table. A piece that an earlier section had is left out."""
+        return [*self.explain(self.experiment.table_methods), self.averages(results)]
+
+    def discussion(self, results: Results) -> list[str]:
+        """Paragraphs on what may explain a difference from the poster, and what does not."""
+        return []
+
+    def reasons(self, results: Results) -> list[str]:
+        """The gist of that, for the first page."""
+        return []
+
+    def guide(self, summary: pd.DataFrame) -> dict[str, pd.Series]:
+        """Each method's accuracy on each kind of confidence."""
+        return {}
+
+    def figure(
+        self, kind: str, caption: str, draw: Callable[[Results], Drawing], task: str = ""
+    ) -> Figure:
+        return Figure(self._figure_name(kind, task), caption, self.note, draw)
+
+    def trial_figure(
+        self,
+        kind: str,
+        caption: str,
+        draw: Callable[[FirstTrial], Drawing],
+        task: str,
+        methods: Sequence[str] = (),
+    ) -> Figure:
+        note = protocol.scale_note(self.experiment, one_trial=True)
+        return Figure(self._figure_name(kind, task), caption, note, None, draw, task, methods)
+
+    def _figure_name(self, kind: str, task: str) -> str:
+        return "_".join(filter(None, [kind, self.experiment.name, task]))
+
+    def versus(self, *means: float) -> str:
+        return " vs ".join(number(mean, self.decimals) for mean in means)
+
+    def explain(self, methods: list[str]) -> list[str]:
+        known = (_METHODS[name] for name in methods if name in _METHODS)
+        return [text.format(**self.experiment.resolved.layer()) for text in known]
+
+    def averages(self, results: Results) -> str:
+        return self.means_sentence(method_means(results.summary))
+
+    def means_sentence(self, means: pd.Series) -> str:
+        ranked = means.sort_values(ascending=False, kind="stable")
+        each = listed([f"{self.options.label(m)} {number(mean)}" for m, mean in ranked.items()])
+        return f"Mean accuracy over {counted(len(self.experiment.tasks), 'task')}: {each}."
+
+    def accuracy_table(self, summary: pd.DataFrame, name: str, metrics: bool = False) -> Table:
+        """With `metrics`, balanced accuracy and AUC follow, where the rows have them."""
+        methods, tasks = list(summary["method"].unique()), self.experiment.tasks
+        by_cell = summary.set_index(["task", "method"])
+        starts = {task: cells(*self.task_columns(task).values()) for task in tasks}
+        groups: dict[str, list[list[Cell]]] = {}
+        for task, start in starts.items():
+            row = [accuracy_cell(by_cell.loc[task, m], self.decimals) for m in methods]
+            groups.setdefault(start[0].text if len(start) > 1 else "", []).append(start + row)
+        for column, title in (("balanced_accuracy", "Balanced accuracy"), ("auc", "AUC")):
+            if metrics and summary[column].notna().any():
+                means = by_cell[column].map(lambda x: "-" if pd.isna(x) else number(x, 2))
+                rows = [starts[t] + cells(*(means[t, m] for m in methods)) for t in tasks]
+                groups[title] = [cells(f"{title} (%), mean"), *rows]
+        words = list(self.task_columns(tasks[0]))
+        header = [*words, *map(self.options.label, methods)]
+        caption = self.accuracy_caption(summary)
+        return Table(name, caption, header, list(groups.values()), len(words), has_file=True)
+
+    def accuracy_caption(self, summary: pd.DataFrame) -> str:
+        trials = counted(self.experiment.trials, "trial")
+        if self.experiment.trials > 1:
+            how = (
+                f"Mean ± standard deviation of test accuracy (%) over {trials}. Red and bold: the "
+                f"best method, and any that a {self.options.test_name} cannot tell from it."
+            )
+        else:
+            how = f"Test accuracy (%) in {trials}. Red and bold: the highest, with no test."
+        aside = [label(name) for name in summary["method"].unique() if name in NOT_COMPETING]
+        failed = "A cell with a diverged or unfitted model has no mean and does not compete."
+        return sentences(
+            self.options.caption or f"{self.title}.",
+            how,
+            self.balance_key,
+            f"{listed(aside)} {'do' if aside[1:] else 'does'} not compete." if aside else "",
+            failed if summary["failed"].any() else "",
+            self.constant_key(summary),
+            self.note,
+        )
+
+    @property
+    def balance_key(self) -> str:
+        if not any(map(self.experiment.balances_test, self.experiment.list_tasks())):
+            return ""
+        return "The test classes differ in size, so each counts for half: a constant scores 50."
+
+    def constant_key(self, summary: pd.DataFrame) -> str:
+        counts = summary["constant"]
+        meaning = f"one answer for at least {CONSTANT_PERCENT}% of the test rows"
+        if counts.isna().all():
+            return ""
+        unknown = [self.options.label(name) for name in summary["method"][counts.isna()].unique()]
+        exception = f" (not recorded for {listed(unknown)})" if unknown else ""
+        if not counts.any():
+            return f"No model gave {meaning}{exception}."
+        return f"In round brackets: how many models, if any, gave {meaning}{exception}."
+
+
+class StudySection(Section):
+    """Its results are a `Study`'s own file, so it must supply its `table` and `findings`."""
+
+    results_file = layout.STUDY
+    experiment: Any
+
+    @property
+    def has_results(self) -> bool:
+        return True
+
+    def results(self, path: Path, rows: pd.DataFrame) -> Results:
+        return Results(read_study(path), rows[:0])
+
+
+def section_of(experiment: BaseExperiment) -> Section:
+    module = import_module(f"pconflearn.experiments.report.sections.{experiment.family}")
+    section: Section = module.SECTION(experiment)
+    return section

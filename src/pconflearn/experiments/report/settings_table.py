@@ -1,0 +1,49 @@
+"""A run's settings, each with where it comes from."""
+
+from collections.abc import Sequence
+
+from pconflearn.experiments import protocol
+from pconflearn.experiments.experiment import BaseExperiment
+from pconflearn.experiments.report.labels import label
+from pconflearn.experiments.report.options import Options
+from pconflearn.experiments.report.tables import Cell, Table, cells
+
+_CHANGED = "changed"
+
+
+def settings_table(experiments: Sequence[BaseExperiment]) -> Table:
+    options = Options.of(experiments[0])
+    shared = [
+        ("red entries", "the best method, and those that a 5% t-test ties with it", "P"),
+        ("test in this run", options.test_name, "A"),
+        ("standard deviation", "with n-1 in the denominator", "A"),
+        ("root seed", str(options.seed), "A"),
+    ]
+    groups = [_group("All experiments", shared)]
+    for experiment in experiments:
+        facts = [_setting_row(*pair) for pair in protocol.settings_used(experiment)]
+        groups.append(
+            _group(label(experiment.name), facts + protocol.FACTS.get(experiment.name, []))
+        )
+    key = "; ".join(f"{mark}: {meaning}" for mark, meaning in protocol.PROVENANCE.items())
+    caption = f"This run's settings and where each comes from. {key}."
+    return Table("settings", caption, ["From", "Settings"], groups, word_columns=2, wraps=True)
+
+
+def _setting_row(setting: protocol.Setting, used: object) -> tuple[str, str, str]:
+    value = protocol.show(used)
+    if protocol.differs(setting, used):
+        value += f" (protocol: {protocol.show(setting.value)}, {setting.provenance})"
+        return setting.label, value, _CHANGED
+    return setting.label, value, setting.provenance
+
+
+def _group(title: str, facts: list[tuple[str, str, str]]) -> list[list[Cell]]:
+    """One row for each provenance."""
+    rows = [cells(title)]
+    for mark in (_CHANGED, *protocol.PROVENANCE):
+        texts = [
+            f"{name[0].upper()}{name[1:]}: {value}." for name, value, own in facts if own == mark
+        ]
+        rows += [[Cell(mark, mark == _CHANGED), Cell(" ".join(texts))]] * bool(texts)
+    return rows

@@ -1,0 +1,55 @@
+"""`run.json`: what a run was, so that it can be repeated."""
+
+import json
+import platform
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pconflearn.core.errors import UserError, require_known_format
+from pconflearn.core.files import write_text
+from pconflearn.experiments.catalog import chosen
+from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.results.provenance import package_versions
+
+FORMAT_VERSION = 2
+# As JSON. docs/interface.md lists its keys.
+Record = dict[str, Any]
+
+
+def describe_run(config: Config, hardware: Iterable[str], commit: str) -> Record:
+    return {
+        "format_version": FORMAT_VERSION,
+        "config": config.layer(),
+        "commit": commit,
+        "packages": {"python": platform.python_version(), **package_versions()},
+        "platform": f"{platform.system()} {platform.machine()}",
+        "hardware": sorted(set(hardware)),
+        # A download job ends only on contents with these hashes.
+        "data_sha256": {
+            member.name: member.sha256
+            for experiment in chosen(config)
+            for archive in experiment.archives
+            for member in archive.members
+        },
+    }
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_text(path, json.dumps(record, indent=2) + "\n")
+
+
+def read_record(path: Path) -> Record:
+    try:
+        record: Record = json.loads(path.read_text(encoding="utf-8"))
+        version = record["format_version"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"cannot read {path} ({error}): name the folder of a finished run"
+        ) from error
+    require_known_format(path, version, FORMAT_VERSION)
+    if version == 1:  # it knew one scaling, and gave each method seeds of its own
+        record["config"].setdefault("statistics", {})["shared_start"] = False
+        for name in ("fashion_mnist", "cifar10"):
+            record["config"].setdefault(name, {})["scaling"] = "mixed"
+    return record | {"format_version": FORMAT_VERSION}

@@ -1,0 +1,35 @@
+"""A study's measurements, such as `theory.csv`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.core.errors import UserError, require_known_format
+from pconflearn.core.files import write_text
+
+FORMAT_VERSION = 1
+
+
+def write_study(path: Path, rows: Iterable[Mapping[str, object]], commit: str) -> None:
+    _write(path, pd.DataFrame(rows).assign(commit=commit, format_version=FORMAT_VERSION))
+
+
+def join_studies(path: Path, parts: Iterable[Path]) -> None:
+    _write(path, pd.concat(map(read_study, parts)))
+
+
+def _write(path: Path, table: pd.DataFrame) -> None:
+    write_text(path, table.to_csv(index=False, lineterminator="\n", float_format="%.6g"))
+
+
+def read_study(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, dtype={"commit": "str"})
+        version = table["format_version"].max()
+    except (OSError, ValueError, KeyError) as error:
+        raise UserError(
+            f"cannot read {path} ({error}): give a run's {path.name}, unedited"
+        ) from error
+    require_known_format(path, version, FORMAT_VERSION)
+    return table

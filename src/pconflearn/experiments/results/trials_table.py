@@ -1,0 +1,113 @@
+"""`trials.csv`: one row for each trial of each method on each task."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from pconflearn.core.errors import UserError, require_known_format
+from pconflearn.core.files import write_text
+from pconflearn.experiments.experiment import Experiment
+from pconflearn.experiments.protocol import scale_note
+
+FORMAT_VERSION = 2
+CELL = ["experiment", "task", "method"]
+KEY = [*CELL, "trial"]
+# Empty in the rows of version 1.
+_SINCE_VERSION_2 = {
+    "balanced_accuracy": "float64",
+    "auc": "float64",
+    "positive_rate": "float64",
+    "tuned": "str",
+}
+COLUMNS = {
+    "experiment": "str",
+    "task": "str",
+    "method": "str",
+    "trial": "int64",
+    "accuracy": "float64",
+    "status": "str",
+    "seed": "int64",
+    "epoch": "Int64",
+    "weight_decay": "float64",
+    "ties": "Int64",
+    "seconds": "float64",
+    "precision": "str",
+    "hardware": "str",
+    "commit": "str",
+    "code": "str",
+    "settings": "str",
+    "note": "str",
+    "format_version": "int64",
+    **_SINCE_VERSION_2,
+}
+
+
+def gather_rows(paths: Iterable[str | Path], experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """The evaluation jobs' rows, less any trials that were not asked for."""
+    rows = [row for path in paths for row in json.loads(Path(path).read_text(encoding="utf-8"))]
+    return arrange(pd.DataFrame(rows, columns=list(COLUMNS)), experiments)
+
+
+def arrange(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """The experiments' rows in the config's order, each noting how its run left the protocol."""
+    wanted = pd.DataFrame(
+        [
+            (experiment.name, task, method, trial, note)
+            for experiment in experiments
+            for note in [scale_note(experiment)]
+            for task in experiment.tasks
+            for method in experiment.methods
+            for trial in experiment.trial_numbers
+        ],
+        columns=[*KEY, "note"],
+    )
+    types = {name: COLUMNS[name] for name in KEY}
+    found = wanted.astype(types).merge(rows.drop(columns="note").astype(types), on=KEY)
+    found = found.assign(format_version=FORMAT_VERSION)
+    return found[list(COLUMNS)].astype(COLUMNS)
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    write_text(path, table.to_csv(index=False, lineterminator="\n"))
+
+
+def read_trials(path: Path) -> pd.DataFrame:
+    try:
+        rows = pd.read_csv(
+            path, dtype=COLUMNS, keep_default_na=False, na_values=[""], float_precision="round_trip"
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(f"cannot read {path} as a run's trials.csv: {error}") from error
+    if "format_version" in rows:
+        require_known_format(path, rows["format_version"].max(), FORMAT_VERSION)
+        if (rows["format_version"] == 1).all():
+            rows = rows.reindex(columns=rows.columns.union(list(_SINCE_VERSION_2), sort=False))
+            rows = rows.astype(_SINCE_VERSION_2)
+    if missing := [name for name in COLUMNS if name not in rows]:
+        raise UserError(f"{path} has no column {missing[0]}: give a run's trials.csv, unedited")
+    return rows
+
+
+def experiment_rows(
+    rows: pd.DataFrame, experiment: Experiment, complete: bool = True
+) -> pd.DataFrame:
+    """One experiment's rows, checked to be each trial once, made with the config's settings."""
+    own = arrange(rows, [experiment])
+    way_out = "keep such runs apart, under different names"
+    for (task, method), cell in own.groupby(["task", "method"], sort=False):
+        name = f"{experiment.name} {task} {method}"
+        expected = experiment.trial_settings(task, method)
+        if any(json.loads(text) != expected for text in cell["settings"].unique()):
+            raise UserError(
+                f"rows of {name} were made with other settings than the run's: {way_out}"
+            )
+        if cell["trial"].duplicated().any():
+            raise UserError(f"{name} has the same trial twice: {way_out}")
+    expected_count = experiment.trials * len(experiment.tasks) * len(experiment.methods)
+    if complete and len(own) < expected_count:
+        raise UserError(
+            f"{experiment.name} has {len(own)} of its {expected_count} rows: finish the run first"
+        )
+    return own

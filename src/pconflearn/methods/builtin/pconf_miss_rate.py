@@ -1,7 +1,0 @@
-"""`PconfClassifier(method="paper", miss_rate=...)`."""
-
-from pconflearn.methods.learners.corrected import Corrected
-
-
-class PconfMissRate(Corrected):
-    miss_rate: float

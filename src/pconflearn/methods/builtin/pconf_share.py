@@ -1,7 +1,0 @@
-"""`PconfClassifier(method="paper", positive_share=...)`."""
-
-from pconflearn.methods.learners.corrected import Corrected
-
-
-class PconfShare(Corrected):
-    positive_share: float

@@ -1,0 +1,165 @@
+"""The gradients of a convolutional network on a CPU, from the outputs that mattered.
+
+A pool passes on one output in four, and a ReLU half or fewer. A library would multiply by all the
+zeros that this leaves in the gradient. These compiled loops skip them.
+"""
+
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numba import uintp
+from torch import Tensor
+
+from pconflearn.nn.stacked.kernels.geometry import Geometry, channels_last
+from pconflearn.nn.stacked.kernels.vectors import (
+    LANES,
+    Array,
+    access,
+    add_product,
+    at_once,
+    few,
+    padded,
+    workspace,
+)
+
+# The columns of a product that are summed at once.
+_COLUMNS = 5 * LANES
+
+
+def weight_gradient(weight: Tensor, inputs: Tensor, places: Tensor, gradient: Tensor) -> Tensor:
+    """Of a "conv" layer, with the places that `spectral.forward` gave."""
+    geometry = Geometry.of(weight, inputs)
+    lines = torch.zeros_like(_lines(weight))
+    arrays = map(channels_last, (inputs, places, gradient))
+    _sum_patches(geometry)(len(inputs), *arrays, lines.numpy())
+    kernels = lines[..., : geometry.kernel * geometry.channels].unflatten(2, (geometry.kernel, -1))
+    return torch.reshape(kernels.permute(0, 3, 1, 2), weight.shape)
+
+
+def input_gradient(weight: Tensor, inputs: Tensor, places: Tensor, gradient: Tensor) -> Tensor:
+    found = torch.empty_like(inputs, memory_format=torch.channels_last)
+    arrays = map(channels_last, (places, gradient, found))
+    _spread_kernels(Geometry.of(weight, inputs))(len(inputs), _lines(weight).numpy(), *arrays)
+    return found
+
+
+def multiply(left: Tensor, right: Tensor) -> Tensor:
+    """`torch.bmm`, for a left side that is mostly zeros."""
+    assert right.shape[2] >= _COLUMNS, "the loop checks no bounds"
+    products = left.new_empty(*left.shape[:2], right.shape[2])
+    for matrix, table, product in zip(left, right, products, strict=True):
+        _multiply(matrix.contiguous().numpy(), table.contiguous().numpy(), product.numpy())
+    return products
+
+
+def _lines(weight: Tensor) -> Tensor:
+    """[output, y, x and channel]: each line meets an unbroken run of a channels-last image."""
+    lines = weight.flatten(0, 1).permute(0, 2, 3, 1).flatten(2)
+    return F.pad(lines, (0, padded(lines.shape[2]) - lines.shape[2])).contiguous()
+
+
+@cache
+def _sum_patches(geometry: Geometry) -> Any:
+    side, kernel, groups, channels, outputs = geometry
+    run, windows = padded(kernel * channels), geometry.convolved_side**2 // 4
+    copy_image = geometry.image_copier()
+    lines = at_once(kernel, few(kernel, run // LANES))
+    load_patch, _ = access(run, lines, side * channels)
+    load_kernel, store_kernel = access(lines * run)
+
+    @numba.njit
+    def sum_patches(rows: int, images: Array, places: Array, gradient: Array, sums: Array) -> None:
+        image = workspace(side * side * channels + run, images)
+        starts, slopes = np.empty(windows, np.int32), np.empty(windows, images.dtype)
+        for group in range(groups):
+            for row in range(rows):
+                copy_image(images, row, group, image)
+                for output in range(group * outputs, (group + 1) * outputs):
+                    # Listed without a branch, which would be mispredicted half of the time.
+                    count = 0
+                    for window in range(row * windows, (row + 1) * windows):
+                        at = uintp(window * groups * outputs + output)
+                        starts[uintp(count)], slopes[uintp(count)] = places[at], gradient[at]
+                        count += gradient[at] != 0
+                    for y in range(0, kernel, lines):
+                        total = load_kernel(sums, (output * kernel + y) * run)
+                        for n in range(count):
+                            patch = load_patch(image, (starts[n] + y * side) * channels)
+                            total = add_product(total, patch, slopes[n])
+                        store_kernel(sums, (output * kernel + y) * run, total)
+
+    return sum_patches
+
+
+@cache
+def _spread_kernels(geometry: Geometry) -> Any:
+    side, kernel, groups, channels, outputs = geometry
+    run, pooled = padded(kernel * channels), geometry.convolved_side // 2
+    load_line, store_line = access(run)
+    load_pixel, store_pixel = access(channels)
+
+    @numba.njit
+    def spread(rows: int, lines: Array, places: Array, gradient: Array, images: Array) -> None:
+        # Patches overlap, and adding to them where they lie stalls the processor. So those of one x
+        # are summed in a strip of their own, a column of windows at a time.
+        strips, zeros = workspace(2 * side * run, images), workspace(run, images)
+        image = workspace(side * side * channels + run, images)
+        sources, targets = np.empty((2, outputs * pooled), np.int32)
+        slopes = np.empty(outputs * pooled, images.dtype)
+        for group in range(groups):
+            for row in range(rows):
+                image[:] = 0
+                for column in range(pooled):
+                    count = 0
+                    for output in range(group * outputs, (group + 1) * outputs):
+                        for y in range(row * pooled, (row + 1) * pooled):
+                            at = uintp((y * pooled + column) * groups * outputs + output)
+                            n = uintp(count)
+                            sources[n], targets[n], slopes[n] = output, places[at], gradient[at]
+                            count += gradient[at] != 0
+                    for entry in range(count):
+                        top, x = divmod(targets[entry], side)
+                        source, slope = sources[entry] * kernel, slopes[entry]
+                        for y in range(kernel):
+                            to = (x % 2 * side + top + y) * run
+                            line = load_line(lines, (source + y) * run)
+                            store_line(strips, to, add_product(load_line(strips, to), line, slope))
+                    for x in range(2):
+                        for y in range(side):
+                            to = (y * side + 2 * column + x) * channels
+                            line = load_line(strips, (x * side + y) * run)
+                            store_line(image, to, add_product(load_line(image, to), line, 1))
+                            store_line(strips, (x * side + y) * run, load_line(zeros, 0))
+                for pixel in range(side * side):
+                    to = ((row * side * side + pixel) * groups + group) * channels
+                    store_pixel(images, to, load_pixel(image, pixel * channels))
+
+    return spread
+
+
+_load, _store = access(_COLUMNS)
+
+
+@numba.njit
+def _multiply(matrix: Array, table: Array, product: Array) -> None:
+    (rows, inner), columns = matrix.shape, table.shape[1]
+    ends, picks = np.zeros(rows + 1, np.int64), np.empty(matrix.size, np.int32)
+    factors, zeros = np.empty(matrix.size, matrix.dtype), np.zeros(_COLUMNS, matrix.dtype)
+    count = 0
+    for row in range(rows):
+        for pick in range(inner):
+            picks[uintp(count)], factors[uintp(count)] = pick, matrix[row, pick]
+            count += matrix[row, pick] != 0
+        ends[row + 1] = count
+    for start in range(0, columns, _COLUMNS):
+        # The last block overlaps the one before, unless the columns come out even.
+        column = min(start, columns - _COLUMNS)
+        for row in range(rows):
+            total = _load(zeros, 0)
+            for n in range(uintp(ends[row]), uintp(ends[row + 1])):
+                total = add_product(total, _load(table, picks[n] * columns + column), factors[n])
+            _store(product, row * columns + column, total)

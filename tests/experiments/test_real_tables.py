@@ -1,0 +1,203 @@
+"""The experiments that judge the estimator: their data, their separation of rows, their report."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pconflearn.core.errors import UserError
+from pconflearn.experiments.catalog import check_config, experiment_of
+from pconflearn.experiments.datasets import tables
+from pconflearn.experiments.datasets.download import Sources
+from pconflearn.experiments.families.real_tables import steps as table_measures
+from pconflearn.experiments.families.real_tables.report import honesty
+from pconflearn.experiments.families.votes_population import steps as population_measures
+from pconflearn.experiments.methods.estimator_trials import Predictor, constant, score
+from pconflearn.experiments.report.section import section_of
+from pconflearn.experiments.results.study_table import join_studies, read_study, write_study
+from tests.helpers.project import CHECKOUT
+
+VALUES = b"Pages,Month,Weekend,Revenue\n0.1,June,0,1\n30,Feb,1,0\n"
+SAVED_BY_R = (
+    b'"rownames",Pages,Month,Weekend,Revenue\r\n'
+    b'1,0.10,"June",FALSE,TRUE\r\n2,3e1,"Feb",TRUE,FALSE\r\n'
+)
+
+
+def only(mirror, folder):
+    return Sources(
+        data_dir=str(folder),
+        mirrors=[str(mirror)],
+        mirrors_only=True,
+        timeout_seconds=1,
+        attempts=1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("copy", "fault"),
+    [
+        (SAVED_BY_R, None),
+        (VALUES, None),
+        (VALUES.replace(b"June", b"6"), "wrong SHA-256"),
+        (b"\xff\xfe\x00", "not that table"),
+    ],
+)
+def test_a_table_is_verified_by_its_values(copy, fault, tmp_path):
+    file = replace(tables.SHOPPERS, sha256=hashlib.sha256(VALUES).hexdigest())
+    (tmp_path / file.name).write_bytes(copy)
+    if fault:
+        with pytest.raises(UserError, match=fault):
+            file.download(only(tmp_path, tmp_path / "data"))
+    else:
+        table = tables.load_task("shoppers", file.download(only(tmp_path, tmp_path / "data")))
+        assert table.features.tolist() == [[0.1, 0, 0, 1], [30, 1, 1, 0]]
+        assert table.is_positive.tolist() == [True, False]
+
+
+def test_survival_is_counted_at_the_day_and_only_where_a_physician_gave_an_estimate():
+    table = pd.DataFrame(dict.fromkeys(tables._SUPPORT2_FEATURES, range(4))).assign(
+        death=[1, 1, 0, 1], prg2m=[0.1, 0.6, 0.9, None], prg6m=0.5, **{"d.time": [60, 61, 400, 5]}
+    )
+    alive, dead = (tables.load_task(t, table.to_csv().encode()) for t in ("alive_60", "dead_60"))
+    assert alive.is_positive.tolist() == [False, True, True] == (~dead.is_positive).tolist()
+    np.testing.assert_allclose([alive.confidence, 1 - dead.confidence], [[0.1, 0.6, 0.9]] * 2)
+    assert alive.features.shape == (3, 27)
+
+
+@pytest.mark.parametrize(
+    ("task", "rows", "positives"), [("caravan", 5822, 348), ("shoppers", 12_330, 1908)]
+)
+def test_the_real_files_have_their_published_counts(task, rows, positives, tmp_path):
+    folder, file = Path(os.environ.get("PCONF_TEST_DATA", "data")), tables.file_of(task)
+    folder /= "uci" if task == "shoppers" else "tables"
+    if not (folder / file.name).exists():
+        pytest.skip(f"no {folder.name}/{file.name}: set PCONF_TEST_DATA to a folder that has it")
+    table = tables.load_task(task, file.download(only(folder, tmp_path)))
+    assert (len(table.features), table.is_positive.sum()) == (rows, positives)
+
+
+def test_the_scores_are_those_of_a_small_case_by_hand():
+    chances = np.array([0.9, 0.4, 0.6, 0.2, 0.1])
+    predictor = Predictor(lambda rows: chances - 0.5, lambda rows: chances)
+    found = score(predictor, np.zeros((5, 1)), np.array([True, True, False, False, False]))
+    expected = {"accuracy": 60, "balanced_accuracy": 350 / 6, "auc": 500 / 6, "brier": 15.6}
+    assert found == pytest.approx(expected | {"mean_probability": 44})
+
+
+def test_coverage_and_false_verdicts_are_counted_against_each_splits_own_test():
+    shared = {"task": "t", "confidence": "human", "split": [0, 1, 2], "share": 30}
+    constants = pd.DataFrame(shared | {"method": "constant", "accuracy": [70, 80, 70]})
+    said = {"error_low": 20, "error_high": 28, "share_low": [25, 35, 25], "share_high": 40}
+    said |= {"verdict": ["better", "better", "cannot tell"], "concerns": None}
+    fits = pd.DataFrame(shared | said | {"method": "m", "accuracy": [75, 75, 60]})
+    counts = honesty(pd.concat([constants, fits], ignore_index=True)).loc["m"]
+    assert counts[["covered", "better", "wrongly_better", "share_covered"]].tolist() == [2, 2, 1, 2]
+
+
+def spy_on(module, monkeypatch):
+    """In place of fitting, notes the first column of what is given and of what is tested."""
+    seen = {"positives": set(), "population": set(), "test": set()}
+
+    def fit(given, *told, **settings):
+        seen["positives"].update(given.positives[:, 0])
+        seen["population"].update(given.population[:, 0])
+        return constant(0.5)
+
+    def test(predictor, rows, is_positive):
+        seen["test"].update(rows[:, 0])
+        return {}
+
+    monkeypatch.setattr(module, "estimator", fit)
+    monkeypatch.setattr(module, "score", test)
+    return seen
+
+
+def test_the_teacher_the_positives_the_population_and_the_test_share_no_row(monkeypatch):
+    seen, taught = spy_on(table_measures, monkeypatch), set()
+
+    def teacher(features, rows, labels):
+        taught.update(rows)
+        return {"exact": np.linspace(0.1, 0.9, 90)}
+
+    monkeypatch.setattr(table_measures, "_teacher", teacher)
+    table = tables.LabelledTable(np.arange(90.0)[:, None], np.arange(90) % 2 == 0)
+    table_measures.measure_table("t", table, 1, 0, 0)
+    parts = [taught, *seen.values()]
+    assert [len(parts[n]) for n in (0, 2, 3)] == [30, 20, 20]
+    assert len(set().union(*parts)) == sum(map(len, parts))
+    assert {row % 2 for row in seen["positives"]} == {0}
+
+
+def test_a_draw_is_tested_on_all_the_rows_that_it_did_not_see(monkeypatch):
+    seen = spy_on(table_measures, monkeypatch)
+    monkeypatch.setattr(table_measures, "_compare", lambda *_: ())
+    table = tables.LabelledTable(np.arange(90.0)[:, None], np.ones(90, bool), np.full(90, 0.5))
+    table_measures.measure_table("t", table, 1, 1, 0)
+    assert [len(part) for part in seen.values()] == [15, 15, 60]
+    assert len(set().union(*seen.values())) == 90
+
+
+@pytest.mark.parametrize("name", ["real_tables", "votes_population"])
+def test_the_first_version_of_each_study_is_still_reported(name):
+    section = section_of(experiment_of(name, check_config({})))
+    results = section.results(CHECKOUT / f"tests/formats/{name}_v1.csv", pd.DataFrame())
+    stored = pd.read_csv(CHECKOUT / f"tests/formats/{name}_v1.csv")
+    mean = stored["accuracy"][stored["method"] == "population_share"].mean()
+    assert f"{mean:.1f}" in " ".join(section.findings(results))
+    assert section.table(results).groups
+
+
+def test_the_images_of_the_population_are_left_out_of_the_test(monkeypatch):
+    seen = spy_on(population_measures, monkeypatch)
+    changes = {"negatives": ["bag"], "positives": ["coat"], "population_size": 100}
+    settings = experiment_of("votes_population", check_config({"votes_population": changes}))
+    unvoted = dict(zip(["coat", "bag"], np.arange(300).reshape(2, 150, 1), strict=True))
+    voted, votes = np.full((5, 1), -1), np.ones((5, 10))
+    list(population_measures.measure_class(settings.resolved, 0, "coat", voted, votes, unvoted))
+    assert len(seen["population"]) == 100
+    assert seen["test"] == set(range(300)) - seen["population"]
+
+
+def test_a_table_is_measured_and_reported(tmp_path):
+    config = check_config({"real_tables": {"tasks": ["breast_cancer"], "splits": 1, "draws": 1}})
+    experiment = experiment_of("real_tables", config)
+    rows = list(experiment.measure())
+    parts = [tmp_path / "first.csv", tmp_path / "second.csv"]
+    write_study(parts[0], rows[:5], "abc")
+    write_study(parts[1], rows[5:], "abc")
+    join_studies(tmp_path / "real_tables.csv", parts)
+    section = section_of(experiment)
+    results = section.results(tmp_path / "real_tables.csv", pd.DataFrame())
+    accuracy = results.summary.set_index(["confidence", "method"])["accuracy"]
+    assert len(accuracy) == 3 * 19 + 9
+    assert accuracy["exact", "population_share"] > 90 > 75 > accuracy["exact", "constant"]
+    table = section.table(results)
+    assert table.header == ["Method", "Exact", "Five-point", "Over-confident", "Activity"]
+    assert table.groups[0][-2][1].text.startswith(f"{accuracy['exact', 'supervised']:.1f} / ")
+    assert "of 3 intervals" in " ".join(section.findings(results))
+    assert len(section.figures()[0].draw(results).axes) == 4
+
+
+def test_the_guides_figures_are_the_references():
+    guide = (CHECKOUT / "docs/guide.md").read_text(encoding="utf-8")
+    rows = read_study(CHECKOUT / "results/reference/real_tables.csv")
+    means = rows.pivot_table("accuracy", "method", "confidence")
+    of_activity = means["activity"][["over_maximum", "auto_share", "auto_population_share"]]
+    assert all(f"| {mean:.1f} |" in guide for mean in of_activity)
+    means = means.drop(["drawn", "drawn_constant", "over_maximum"])
+    for own in means[["human", "exact", "five_point", "over_confident"]].to_numpy():
+        assert " | ".join(f"{mean:.1f}" for mean in own) in guide
+    for own in honesty(rows).filter(regex="^(robust|population|drawn)", axis=0).itertuples():
+        width = own.width / own.fits
+        assert (
+            f"| {own.fits} | {own.covered} | {width:.0f} | {own.better} | {own.wrongly_better} |"
+            in guide
+        )
+    pairs = read_study(CHECKOUT / "results/reference/votes_population.csv")
+    accuracy = pairs["accuracy"][pairs["method"] == "population_share"]
+    assert f"| {accuracy.mean():.1f} | {accuracy.min():.1f} |" in guide

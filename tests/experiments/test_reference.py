@@ -1,0 +1,110 @@
+"""Promoting runs, remaking rows, and files of each released format."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from pconflearn.cli import main
+from pconflearn.core.errors import UserError
+from pconflearn.experiments.methods.models import load_models
+from pconflearn.experiments.results.promotion import Run, promote
+from pconflearn.experiments.results.trials_table import read_trials
+from tests.helpers.project import CHECKOUT, accuracy_column
+
+FORMATS = CHECKOUT / "tests/formats"
+NOISE = {"experiments": ["noise"]}
+
+
+def test_runs_of_other_trials_and_experiments_join_into_what_one_run_gives(run_directly, tmp_path):
+    reference = tmp_path / "reference"
+    promote(run_directly("first", **NOISE), reference, replace=False)
+    promote(run_directly("later", first_trial=2, trials=1, **NOISE), reference, replace=False)
+    promote(run_directly("other", experiments=["synthetic"]), reference, replace=False)
+    whole = run_directly(trials=3, experiments=["synthetic", "noise"], synthetic={"max_trials": 2})
+    assert list(accuracy_column(reference).items()) == list(accuracy_column(whole).items())
+    assert Run.read(reference).rows["note"].equals(Run.read(whole).rows["note"])
+    assert (reference / "figures/boundaries_synthetic_A.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"seed": 1}, "other settings"),
+        ({"first_trial": 2, "noise": {"confidence_floor": 0.1}}, "other settings.*--replace"),
+        ({"first_trial": 3}, "would lack trial 2 of noise"),
+        ({"trials": 3, "noise": {"methods": ["pconf"]}}, "5 of its 6 rows"),
+    ],
+)
+def test_a_run_that_does_not_fit_changes_nothing(run_directly, tmp_path, changes, message):
+    reference = tmp_path / "reference"
+    promote(run_directly("first", **NOISE), reference, replace=False)
+    before = {path: path.read_bytes() for path in reference.iterdir()}
+    with pytest.raises(UserError, match=message):
+        promote(run_directly(**NOISE, **changes), reference, replace=False)
+    assert {path: path.read_bytes() for path in reference.iterdir()} == before
+
+
+def test_replace_drops_the_old_rows_and_no_path_of_the_machine_is_kept(run_directly, tmp_path):
+    reference = tmp_path / "reference"
+    promote(run_directly("first", **NOISE), reference, replace=False)
+    new = run_directly(trials=1, seed=1, mirrors=[str(tmp_path)], **NOISE)
+    promote(new, reference, replace=True)
+    assert accuracy_column(reference) == accuracy_column(new)
+    assert str(tmp_path) not in (reference / "run.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "row", [("digits", "one", "pconf", "1"), ("noise", "A_0.1", "weighted", "1")]
+)
+def test_one_row_is_made_again(run_directly, capsys, row):
+    results = run_directly(experiments=[row[0]])
+    assert main(["rerun", *row, "--from", str(results)]) == 0
+    assert f"now: accuracy {accuracy_column(results)[row]} on" in capsys.readouterr().out
+    assert main(["rerun", *row[:3], "2", "--from", str(results)]) == 1
+    assert "has no row" in capsys.readouterr().err
+
+
+def test_a_row_that_comes_out_otherwise_under_newer_code_names_its_commit(run_directly, capsys):
+    results = run_directly(experiments=["noise"])
+    command = ["rerun", "noise", "A_0.1", "weighted", "1", "--from", str(results)]
+    rows = pd.read_csv(results / "trials.csv").assign(code="older", commit="abc123")
+    for shift in (0, 1):
+        rows.assign(accuracy=rows["accuracy"] - shift).to_csv(results / "trials.csv", index=False)
+        assert main(command) == 0
+        assert ("at commit abc123" in capsys.readouterr().out) == bool(shift)
+
+
+def test_version_1_of_a_runs_files_opens_whole(tmp_path):
+    run = Run.read(FORMATS / "run_v1")
+    stored = pd.read_csv(FORMATS / "run_v1/trials.csv")
+    pd.testing.assert_frame_equal(run.rows[stored.columns], stored, check_dtype=False)
+    promote(run.folder, tmp_path, replace=False)
+    assert accuracy_column(tmp_path) == accuracy_column(run.folder)
+    models, records = load_models(FORMATS / "models_v1.npz")
+    assert (models[1].epoch, models[1].arrays["coefficients"].shape) == (200, (3,))
+    assert records[1]["seed"] == stored["seed"][1]
+
+
+def test_version_2_of_a_runs_files_opens_whole(tmp_path):
+    run = Run.read(FORMATS / "run_v2")
+    stored = pd.read_csv(FORMATS / "run_v2/trials.csv").dropna(axis=1)
+    assert {"auc", "positive_rate"} <= set(stored.columns)
+    pd.testing.assert_frame_equal(run.rows[stored.columns], stored, check_dtype=False)
+    promote(run.folder, tmp_path, replace=False)
+    assert accuracy_column(tmp_path) == accuracy_column(run.folder)
+
+    (model,) = load_models(FORMATS / "models_v2.npz").models.values()
+    assert model.arrays["parameter0"].shape == model.by_rule["last"].arrays["parameter0"].shape
+    assert len(model.curves["validation_loss"]) == model.by_rule["final_last"].epoch == 3
+
+
+def test_files_of_a_later_version_are_refused(tmp_path):
+    shutil.copytree(FORMATS / "run_v1", tmp_path, dirs_exist_ok=True)
+    pd.read_csv(tmp_path / "trials.csv").assign(format_version=99).to_csv(tmp_path / "trials.csv")
+    with pytest.raises(UserError, match="newer pconflearn"):
+        read_trials(tmp_path / "trials.csv")
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(UserError, match="newer pconflearn"):
+        Run.read(tmp_path)

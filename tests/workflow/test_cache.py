@@ -1,0 +1,146 @@
+"""What each kind of change reruns."""
+
+import os
+import re
+import shutil
+import time
+
+import pytest
+
+from tests.helpers.project import accuracy_column
+
+LIBRARY = "src/pconflearn"
+METHODS = f"{LIBRARY}/methods/builtin"
+
+
+def of_kind(files, kind):
+    """Working files such as `digits one/pconf`."""
+    parts = [file.rpartition(".")[0].split("/") for file in files if file.startswith("work/")]
+    return {f"{part[1]} {'/'.join(part[4:])}" for part in parts if kind in part[3:4]}
+
+
+def assert_reruns_only(project, models, confidences=()):
+    files = project.to_rerun()
+    assert of_kind(files, "models") == set(models)
+    assert of_kind(files, "confidence") == set(confidences)
+    assert of_kind(files, "rows") == {name.replace("all_pairs", "one") for name in models}
+    assert not any("/points/" in file or "split" in file or "images" in file for file in files)
+    assert {"trials.csv", "claims.csv", "report.html"} <= files
+
+
+def test_comments_docstrings_touches_and_a_visit_to_another_branch_rerun_nothing(project):
+    project.git("switch", "--create", "other")
+    project.edit(f"{LIBRARY}/risk.py", "1.0 - positive", "2.0 - positive")
+    project.git("commit", "--all", "--message=Second")
+    project.git("switch", "main")
+    project.edit(f"{LIBRARY}/risk.py", "The weights of ordinary", "Weights for ordinary")
+    project.edit("workflow/rules/families/images.smk", "Fit one method", "Fit a method")
+    later = time.time() + 60
+    for part in ("src", "workflow", "config", "envs"):
+        for path in (project.folder / part).rglob("*.*"):
+            if path.suffix in (".py", ".smk", ".yaml"):
+                path.write_text(f"# A comment.\n{path.read_text()}")
+            os.utime(path, (later, later))
+    assert project.to_rerun() == set()
+
+
+def test_more_trials_run_only_the_new_ones(project, run_directly):
+    before = project.accuracies()
+    project.configure(trials=3)
+    working = {file for file in project.to_rerun() if file.startswith("work/")}
+    assert {file.split("/")[2] for file in working} == {"trials_2-2"}
+
+    project.configure(trials=3, experiments=["noise"])
+    project.snakemake("results/tiny/trials.csv", "--cores", "1")
+    after = project.accuracies()
+    assert after == accuracy_column(run_directly(trials=3, experiments=["noise"]))
+    assert sum(before.get(key) == accuracy for key, accuracy in after.items()) == 4
+
+
+def test_fewer_trials_train_nothing(project):
+    project.configure(trials=1)
+    files = project.to_rerun()
+    assert "trials.csv" in files
+    assert not any(file.startswith("work/") for file in files)
+
+
+def test_a_methods_code_reruns_that_method_and_a_new_method_runs_alone(project):
+    project.edit(
+        f"{METHODS}/weighted.py", "(sample.confidence_logit)", "(2 * sample.confidence_logit)"
+    )
+    shutil.copy(project.folder / METHODS / "pconf.py", project.folder / METHODS / "novel.py")
+    project.configure(noise={"methods": ["pconf", "weighted", "novel"]})
+    cells = ["synthetic A/weighted", "noise A_0.1/weighted", "digits one/weighted"]
+    assert_reruns_only(project, [*cells, "noise A_0.1/novel"])
+
+
+def test_a_methods_settings_rerun_that_method(project):
+    project.configure(synthetic={"ocsvm": {"nu": 0.1}}, digits={"autoencoder": {"quantile": 0.9}})
+    assert_reruns_only(project, ["synthetic A/ocsvm", "digits all_pairs/autoencoder"])
+
+
+def test_a_new_pair_runs_only_that(project):
+    project.configure(digits={"negatives": ["one", "two"]})
+    files = project.to_rerun()
+    trained = {f"digits two/{method}" for method in ("pconf", "weighted", "supervised")}
+    assert of_kind(files, "models") == trained
+    assert all("two" in file for file in files if file.startswith("work/"))
+
+
+def test_the_objective_reruns_all_that_uses_it(project):
+    project.edit(
+        f"{LIBRARY}/risk.py", "np.ones_like(odds_against)", "2 * np.ones_like(odds_against)"
+    )
+    models = of_kind(project.to_rerun(), "models")
+    assert {"synthetic A/pconf", "noise A_0.1/pconf", "digits one/pconf"} <= models
+    assert not {"synthetic A/ocsvm", "digits all_pairs/autoencoder"} & models
+
+
+def test_the_trainer_reruns_all_that_uses_it(project):
+    project.edit(f"{LIBRARY}/nn/stacked/adam.py", "0.999", "0.998")
+    models = [f"digits one/{method}" for method in ("pconf", "weighted", "supervised")]
+    assert_reruns_only(project, [*models, "digits all_pairs/autoencoder"], ["digits one"])
+
+
+def test_the_level_of_the_test_and_how_to_run_train_nothing(project):
+    how = {"device": "auto", "mirrors": ["elsewhere"], "slurm": {"partition": "other"}}
+    project.configure(statistics={"alpha": 0.01}, **how)
+    files = project.to_rerun()
+    assert {"tables/noise.csv", "claims.csv"} <= files
+    assert not any(file.startswith("work/") for file in files)
+
+
+def test_a_tables_style_trains_nothing(project):
+    project.edit("workflow/paper/row.tex.j2", "{red}", "{blue}")
+    files = project.to_rerun()
+    assert "tables/noise.tex" in files
+    assert not any(file.startswith("work/") or file.endswith(".csv") for file in files)
+
+
+def test_results_that_snakemake_has_no_record_of_are_not_served(project):
+    shutil.rmtree(project.folder / ".snakemake")
+    assert "may be stale" in project.snakemake(succeeds=False)
+    project.snakemake("--touch", "--forceall")
+    project.configure(synthetic={"ocsvm": {"nu": 0.1}})
+    assert_reruns_only(project, ["synthetic A/ocsvm"])
+
+
+@pytest.fixture
+def half_done(project):
+    """One more trial is asked for, and one method's finished rows are stale."""
+    project.configure(trials=3, synthetic={"ocsvm": {"nu": 0.1}})
+    return project
+
+
+def test_the_tables_so_far_count_trials_and_leave_out_stale_rows(half_done):
+    output = half_done.pconf("partial")
+    assert "Synthetic Gaussians: 8 of 15 rows" in output
+    row = next(line for line in output.splitlines() if line.startswith("A "))
+    assert [count[0] for count in row.split("(n=")[1:]] == ["2", "2", "2", "0", "2"]
+
+
+def test_the_cost_counts_the_jobs_that_snakemake_would_run(half_done):
+    planned = re.search(r"^total +(\d+)$", half_done.snakemake("--dry-run"), re.MULTILINE)
+    output = half_done.pconf("cost")
+    assert f": {int(planned[1]) - 1} jobs, about" in output  # less the rule `all`
+    assert re.search(r"^synthetic: .*6 train_gaussians", output, re.MULTILINE)

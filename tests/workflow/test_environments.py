@@ -1,0 +1,109 @@
+"""What a cluster's jobs are given: conda's packages, memory and time."""
+
+import ast
+import os
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks import plain_training
+from pconflearn.experiments.catalog import check_config
+from pconflearn.experiments.config.overrides import read_yaml
+from pconflearn.experiments.cost import Cost
+from pconflearn.experiments.methods.registry import find_method, method_names
+from pconflearn.experiments.project import PACKAGE, SCRIPTS
+from pconflearn.experiments.runs import cluster, graph
+from pconflearn.experiments.runs.fingerprint import files_reached
+from tests.helpers.project import CHECKOUT
+
+ON_CONDA = {
+    "torch": "pytorch",
+    "sklearn": "scikit-learn",
+    "matplotlib": "matplotlib-base",
+    "yaml": "pyyaml",
+    "PIL": "pillow",
+    # These come with the package that they serve.
+    "pydantic_core": "pydantic",
+    "typing_extensions": "pydantic",
+    "llvmlite": "numba",
+    "threadpoolctl": "scikit-learn",
+    "joblib": "scikit-learn",
+}
+# This file looks for the package first, and does without it.
+OPTIONAL = {("sources.py", "torchvision")}
+# The estimator imports these files only when it is given a DataFrame, which no job does.
+OPTIONAL |= {("frames.py", "pyarrow"), ("typed_columns.py", "pyarrow")}
+
+
+def packages_imported(*roots):
+    found = set()
+    for path in files_reached(*roots):
+        for node in ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else []:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module] if isinstance(node, ast.ImportFrom) else []
+            found |= {(path.name, name.partition(".")[0]) for name in names}
+    outside = {name for _, name in found - OPTIONAL} - {*sys.stdlib_module_names, "pconflearn"}
+    return {ON_CONDA.get(name, name) for name in outside}
+
+
+def listed(name):
+    environment = read_yaml(CHECKOUT / f"envs/{name}.yaml")
+    return {package.partition("=")[0] for package in environment["dependencies"]}
+
+
+def test_the_gpu_environment_has_what_any_networks_job_imports():
+    methods = filter(None, (find_method(name, "network") for name in method_names()))
+    code = [module for method in methods for module in method.code]
+    scripts = [SCRIPTS / "train_images.py", SCRIPTS / "confidence_images.py"]
+    needed = packages_imported(*scripts, *code, "pconflearn.experiments.methods.own")
+    assert {"pytorch", "scipy"} <= needed <= listed("gpu")
+
+
+def test_the_cpu_environment_has_what_any_job_imports():
+    folders = ("methods", "experiments/families", "report/sections")  # found by name
+    found_by_name = [path for folder in folders for path in (PACKAGE / folder).rglob("*.py")]
+    needed = packages_imported(*SCRIPTS.glob("*.py"), *found_by_name)
+    # Only the rule `features` loads a backbone.
+    assert {"pandas", "scikit-learn"} <= needed - {"transformers"} <= listed("cpu")
+
+
+def test_the_features_environment_has_what_its_job_imports_at_pips_versions():
+    *conda, by_pip = read_yaml(CHECKOUT / "envs/features.yaml")["dependencies"]
+    pins = {pin.replace("=", "==") for pin in conda if pin.split("=")[0] not in ("python", "pip")}
+    pins |= set(by_pip["pip"])
+    files = (CHECKOUT / f"envs/{name}.txt" for name in ("requirements", "features"))
+    assert pins <= {line for file in files for line in file.read_text().splitlines()}
+    names = {ON_CONDA.get(name, name) for name in (pin.partition("=")[0] for pin in pins)}
+    assert {"transformers"} <= packages_imported(SCRIPTS / "features.py") <= names
+
+
+def test_cuda_is_declared_to_conda_only_where_there_is_no_driver(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path)})
+    cluster.declare_cuda()
+    assert float(os.environ.pop("CONDA_OVERRIDE_CUDA")) >= 12
+    (tmp_path / "nvidia-smi").touch(0o755)
+    cluster.declare_cuda()
+    assert "CONDA_OVERRIDE_CUDA" not in os.environ
+
+
+def test_a_gpu_job_asks_for_more_memory_and_no_retry_passes_the_cap():
+    def requested(device, resource):
+        config = check_config({"device": device, "slurm": {"max_minutes": 1200}})
+        ask = graph.resources(lambda _: Cost(0, 135 * 60, 1200), config)[resource]
+        return [ask(SimpleNamespace(), attempt) for attempt in (1, 2, 3)]
+
+    assert requested("cuda", "runtime") == [542, 1084, 1200]
+    assert requested("cpu", "mem_mb") == [1200, 2400, 3600]
+    assert requested("cuda", "mem_mb")[0] > 4000
+
+
+@pytest.mark.parametrize("method", ["pconf", "weighted"])
+def test_the_tuned_baseline_of_the_gaussians_descends_as_autograd_does(method):
+    torch.manual_seed(0)
+    points, confidence, line = torch.randn(50, 2), torch.rand(50) * 0.9 + 0.1, torch.nn.Linear(2, 1)
+    found = plain_training.descend_by_numpy(method, points, confidence, line, 30)
+    plain_training.descend(method, points, confidence, line, 30)
+    np.testing.assert_allclose(found, torch.cat([line.weight[0], line.bias]).detach(), atol=1e-5)

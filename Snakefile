@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from snakemake.utils import min_version
 
 min_version("9.0")
@@ -10,15 +8,7 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 include: "workflow/rules/startup.smk"
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"
-
-
-# From the data to each trial's row: split, confidence, train, evaluate.
-for family in sorted(Path(workflow.basedir, "workflow/rules/families").glob("*.smk")):
-
-    include: family
-
-
+include: "workflow/rules/steps.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/paper.smk"
 

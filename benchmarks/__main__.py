@@ -12,7 +12,7 @@ import torch
 from benchmarks import Settings, training, work
 from pconflearn.core.files import write_text
 from pconflearn.experiments.methods.runtime import processor_name
-from pconflearn.experiments.results.provenance import code_version, package_versions
+from pconflearn.experiments.results.run_record import code_version, package_versions
 from pconflearn.nn.devices import resolve_device
 
 TRAINING = ("synthetic", "fashion_mnist", "cifar10", "own_network")

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from pconflearn.experiments.runs.fits import Fit
+
 from benchmarks import Settings
 from pconflearn.experiments.catalog import experiment_of, parse_config
 from pconflearn.experiments.datasets.arrays import Arrays, ClassFolder
-from pconflearn.experiments.datasets.points import Points, point_data
+from pconflearn.experiments.families.gaussians.steps import Points, point_data
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.methods.training import TrainSpec, fit_trials
-from pconflearn.experiments.runs.fits import Fit
 
 
 def fit_images(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from pconflearn.experiments.runs.fits import Fit, fits_of
 
 from benchmarks import Settings, own_network, plain_training
 from benchmarks.our_jobs import fit_images, fit_points
@@ -16,12 +17,11 @@ from benchmarks.work import flops, matmul_peak
 from pconflearn.core.logits import to_confidence
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.datasets.arrays import ClassFolder, load_images
-from pconflearn.experiments.datasets.points import draw_points
 from pconflearn.experiments.families.gaussians.experiment import Gaussians
+from pconflearn.experiments.families.gaussians.steps import draw_points
 from pconflearn.experiments.families.images.experiment import Images
 from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.experiments.runs.fits import Fit, fits_of
 
 _SHAPES = {"fashion_mnist": (28, 28, 1), "cifar10": (32, 32, 3)}
 # Few enough epochs for the baselines to end within minutes.
@@ -79,7 +79,7 @@ def compare(name: str, device: torch.device, pairs: int, compiles: bool, scratch
         return _compare_own_network(device, compiles)
     # Our jobs share work among their trials, so they run a job's worth and divide by its size.
     is_batched = name == "synthetic" or device.type == "cuda"
-    usual = check_config().layer()[name]
+    usual = check_config().raw()[name]
     trials = usual["trials_per_job"] if is_batched else 1
     narrowed = {name: {"negatives": usual["negatives"][:pairs]}} if name in _SHAPES else {}
     changes = {"trials": trials, "device": device.type}
@@ -120,13 +120,13 @@ def _work_of(experiment: Images) -> Work:
 
 def _arguments(fit: Fit) -> tuple[Settings, str, str, str, str, Path]:
     """Of `fit_images`, for another process."""
-    settings, name = fit.experiment.config.layer(), fit.experiment.name
+    settings, name = fit.experiment.config.raw(), fit.experiment.name
     return settings, name, fit.block, fit.task.name, fit.method, fit.progress
 
 
 def _time_gaussians(fits: list[Fit], experiment: Gaussians, race: _Race) -> None:
     """Both sides are handed their points, so only the fitting counts."""
-    trials, steps = fits[0].trials, experiment.resolved.layer()["epochs"]
+    trials, steps = fits[0].trials, experiment.resolved.raw()["epochs"]
     for task in experiment.list_tasks():
         points = draw_points(experiment.points_spec(task, trials))
         logits = experiment.rate(task, trials, ClassFolder(Path()), Runtime()).confidence

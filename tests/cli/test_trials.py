@@ -6,14 +6,14 @@ from itertools import count
 
 import pandas as pd
 import pytest
+from pconflearn.experiments.runs.direct import run_trials
 
 from pconflearn.cli import main
+from pconflearn.experiments import fingerprint
 from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.experiments.results.promotion import Run, promote
 from pconflearn.experiments.results.trials_table import read_trials
-from pconflearn.experiments.runs import fingerprint
-from pconflearn.experiments.runs.direct import run_trials
+from pconflearn.experiments.runs.promotion import Run, promote
 from tests.helpers.project import TINY, accuracy_column
 
 NOISE = {"experiments": ["noise"]}

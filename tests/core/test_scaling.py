@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 from pconflearn.core.scaling import Pixels, scaling_of
-from pconflearn.experiments.methods.scores import score
+from pconflearn.experiments.methods.evaluation import score
 
 RNG = np.random.default_rng(0)
 POSITIVES = RNG.integers(0, 100, (1200, 4, 4, 3), dtype=np.uint8)

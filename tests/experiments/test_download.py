@@ -16,8 +16,7 @@ import pytest
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.datasets.catalog import DATASETS, Archive, Member
-from pconflearn.experiments.datasets.download import download
-from pconflearn.experiments.datasets.fetch import RetryPolicy, fetch
+from pconflearn.experiments.datasets.download import RetryPolicy, download, fetch
 from pconflearn.experiments.datasets.sources import DEBIAN_FASHION_MNIST, sources
 from tests.helpers.project import data_settings
 

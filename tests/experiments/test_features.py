@@ -18,7 +18,7 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.datasets.arrays import load_images, save_images
 from pconflearn.experiments.methods.features import FeatureSpec, FeatureStore, folder_sha256
-from pconflearn.experiments.results.promotion import Run, promote
+from pconflearn.experiments.runs.promotion import Run, promote
 from pconflearn.nn.backbone import Backbone
 from tests.helpers.project import Project
 

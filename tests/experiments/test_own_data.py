@@ -11,7 +11,7 @@ from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.datasets.own_data import load, survey
 from pconflearn.experiments.report.section import section_of
-from pconflearn.experiments.results.promotion import Run, promote
+from pconflearn.experiments.runs.promotion import Run, promote
 from tests.helpers.project import InMemory, accuracy_column, follow
 
 X, Y = np.arange(48.0).reshape(24, 2), np.repeat([0, 1], 12)
@@ -89,7 +89,7 @@ def test_unequal_classes_are_all_used_and_count_the_same(run_directly, tmp_path,
 
 
 def test_a_stored_run_of_unequal_classes_keeps_its_split_and_its_test(tmp_path):
-    stored = check_config(settings(unequal(tmp_path))).layer()
+    stored = check_config(settings(unequal(tmp_path))).raw()
     own = stored["own_datasets"]["mine"]
     assert experiment_of("mine", check_config(stored)).other_splits["1"].train == 37
     # As the first release recorded it.

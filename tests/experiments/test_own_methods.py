@@ -13,7 +13,7 @@ from pconflearn.experiments.report.comparison import ALL_TASKS, compare
 from pconflearn.experiments.report.comparison_table import comparison_table
 from pconflearn.experiments.report.section import section_of
 from pconflearn.experiments.report.statistics import holm
-from pconflearn.experiments.results.promotion import Run
+from pconflearn.experiments.runs.promotion import Run
 from tests.experiments.test_statistics import WOBBLE, made_up
 from tests.helpers.project import CHECKOUT, accuracy_column, follow
 from tests.workflow.test_cache import assert_reruns_only
@@ -119,7 +119,7 @@ def test_a_faulty_method_is_explained(run_directly, tmp_path, text, message):
 
 def test_settings_of_a_method_are_read_as_numbers_where_they_can_be(tmp_path):
     settings = yaml.safe_load("{rate: 1e-4, count: '3', sizes: [1e2], kind: rbf, flag: 'true'}")
-    found = check_config(own(tmp_path, PCONF, **settings)).own_methods["mine"].layer()
+    found = check_config(own(tmp_path, PCONF, **settings)).own_methods["mine"].raw()
     assert list(map(repr, found.values()))[1:] == ["0.0001", "3", "[100.0]", "'rbf'", "True"]
 
 

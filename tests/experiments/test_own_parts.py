@@ -17,7 +17,7 @@ from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.report.section import Results, section_of
-from pconflearn.experiments.results.promotion import Run
+from pconflearn.experiments.runs.promotion import Run
 from tests.experiments.test_own_methods import PCONF, own
 from tests.helpers.project import CHECKOUT
 
@@ -102,7 +102,7 @@ def test_every_global_generator_is_seeded_by_the_trial(tmp_path):
 
 def test_a_run_of_version_1_keeps_each_methods_own_seeds(tmp_path):
     stored = Run.read(shutil.copytree(CHECKOUT / "tests/formats/run_v1", tmp_path / "run")).config
-    experiment = experiment_of("synthetic", check_config(stored.layer(), own(tmp_path, PCONF)))
+    experiment = experiment_of("synthetic", check_config(stored.raw(), own(tmp_path, PCONF)))
     assert "seeded_as" not in experiment.trial_settings("A", "mine")["train"]
 
 

@@ -11,9 +11,9 @@ import pytest
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config, experiment_of
-from pconflearn.experiments.datasets import tables
-from pconflearn.experiments.datasets.download import Sources
+from pconflearn.experiments.datasets.sources import Sources
 from pconflearn.experiments.families.real_tables import steps as table_measures
+from pconflearn.experiments.families.real_tables import tables
 from pconflearn.experiments.families.real_tables.report import honesty
 from pconflearn.experiments.families.votes_population import steps as population_measures
 from pconflearn.experiments.methods.estimator_trials import Predictor, constant, score

@@ -9,8 +9,8 @@ import pytest
 from pconflearn.cli import main
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.methods.models import load_models
-from pconflearn.experiments.results.promotion import Run, promote
 from pconflearn.experiments.results.trials_table import read_trials
+from pconflearn.experiments.runs.promotion import Run, promote
 from tests.helpers.project import CHECKOUT, accuracy_column
 
 FORMATS = CHECKOUT / "tests/formats"

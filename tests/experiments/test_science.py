@@ -83,7 +83,7 @@ def test_a_diverged_fit_becomes_a_failed_row(tmp_path):
 
 
 def test_at_least_26_of_the_posters_28_noise_cells_are_reproduced(run_directly):
-    full = check_config().layer()
+    full = check_config().raw()
     results = run_directly(
         experiments=["noise"], trials=20, synthetic=full["synthetic"], noise=full["noise"]
     )

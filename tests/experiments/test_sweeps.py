@@ -7,7 +7,7 @@ import pytest
 from pconflearn.cli import main
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config
-from pconflearn.experiments.results.promotion import Run, promote
+from pconflearn.experiments.runs.promotion import Run, promote
 from tests.experiments.test_own_methods import PCONF, own
 from tests.helpers.project import accuracy_column, follow
 

@@ -14,8 +14,8 @@ from pconflearn.experiments.families.theory import steps as theory
 from pconflearn.experiments.methods.linear import with_intercept
 from pconflearn.experiments.report.document import judge_claims
 from pconflearn.experiments.report.section import Results
-from pconflearn.experiments.results.promotion import Run, promote
 from pconflearn.experiments.results.study_table import read_study
+from pconflearn.experiments.runs.promotion import Run, promote
 from tests.helpers.project import CHECKOUT
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from pconflearn.cli import main
 from pconflearn.experiments.catalog import experiment_of
-from pconflearn.experiments.results.promotion import Run
+from pconflearn.experiments.runs.promotion import Run
 from pconflearn.nn.stacked import trainer
 from tests.helpers.project import CHECKOUT
 

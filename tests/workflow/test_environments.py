@@ -13,10 +13,10 @@ from benchmarks import plain_training
 from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.config.overrides import read_yaml
 from pconflearn.experiments.cost import Cost
+from pconflearn.experiments.fingerprint import files_reached
 from pconflearn.experiments.methods.registry import find_method, method_names
 from pconflearn.experiments.project import PACKAGE, SCRIPTS
 from pconflearn.experiments.runs import cluster, graph
-from pconflearn.experiments.runs.fingerprint import files_reached
 from tests.helpers.project import CHECKOUT
 
 ON_CONDA = {

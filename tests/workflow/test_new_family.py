@@ -24,9 +24,9 @@ class Sizes(Synthetic):
 EXPERIMENTS = {"sizes": Sizes}
 """,
     "src/pconflearn/report/sections/sizes.py": """
-from pconflearn.experiments.report.section import Section
+from pconflearn.experiments.report.section import ReportSection
 
-class Sizes(Section):
+class Sizes(ReportSection):
     def task_columns(self, task):
         return {"Positives": f"{self.experiment.task(task).value} points"}
 

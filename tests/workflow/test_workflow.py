@@ -11,7 +11,7 @@ import torch
 from scipy import stats
 
 from pconflearn.experiments.methods.runtime import processor_name
-from pconflearn.experiments.results import provenance
+from pconflearn.experiments.results import run_record as provenance
 from tests.helpers.project import Project, accuracy_column, needs_tex
 
 

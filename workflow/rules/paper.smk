@@ -1,38 +1,27 @@
+# From the statistics to the tables, the figures and the paper.
 TABLES = [
     *expand(f"{ROOT}/{layout.TABLE}", experiment=RESULTS),
     *expand([f"{COMPARISON}.tex", f"{ALL_METHODS}.tex"], experiment=CONTENTS.compared),
 ]
 
 
-rule table:
-    """An experiment's LaTeX table."""
+# An experiment's LaTeX table.
+use rule ttest as table with:
     input:
         trials=TRIALS,
         results=lambda w: RESULTS[w.experiment],
     output:
         table=f"{ROOT}/{layout.TABLE}",
     log:
-        f"{ROOT}/logs/{{experiment}}/table.log",
+        f"{ROOT}/logs/table/{{experiment}}.log",
     benchmark:
-        f"{ROOT}/benchmarks/{{experiment}}/table.tsv"
-    localrule: True
-    conda:
-        CPU_ENV
-    resources:
-        **requests(REPORT_STEP),
+        f"{ROOT}/benchmarks/table/{{experiment}}.tsv"
     params:
-        **command("table.py", *CONTENTS.sources, *TABLE_TEMPLATES),
-        config=reported_config,
-    message:
-        "{wildcards.experiment}: writing the table"
-    shell:
-        "{params.command} --experiment {wildcards.experiment} --config {params.config:q}"
-        " --trials {input.trials:q} --results {input.results:q} --table {output.table:q}"
-        " > {log:q} 2>&1"
+        **script("table.py", *TABLE_TEMPLATES),
 
 
-rule figure:
-    """One figure of an experiment's results, as PDF and PNG."""
+# One figure of an experiment's results, as PDF and PNG.
+use rule ttest as figure with:
     input:
         trials=TRIALS,
         results=lambda w: RESULTS[CONTENTS.result_figures[w.figure][0].name],
@@ -40,59 +29,39 @@ rule figure:
         pdf=f"{FIGURE}.pdf",
         png=report(f"{FIGURE}.png", category="Figures"),
     log:
-        f"{ROOT}/logs/figures/{{figure}}.log",
+        f"{ROOT}/logs/figure/{{figure}}.log",
     benchmark:
-        f"{ROOT}/benchmarks/figures/{{figure}}.tsv"
+        f"{ROOT}/benchmarks/figure/{{figure}}.tsv"
     wildcard_constraints:
-        figure="|".join(CONTENTS.result_figures) or "-",
-    localrule: True
-    conda:
-        CPU_ENV
-    resources:
-        **requests(REPORT_STEP),
+        figure=any_of(CONTENTS.result_figures),
     params:
-        **command("figure.py", *CONTENTS.sources),
-        config=reported_config,
-    message:
-        "Drawing {wildcards.figure}"
-    shell:
-        "{params.command} --config {params.config:q} --trials {input.trials:q}"
-        " --results {input.results:q} --pdf {output.pdf:q} --png {output.png:q} > {log:q} 2>&1"
+        **script("figure.py"),
 
 
-rule figure_summary:
-    """The poster's cells, or its leads, beside ours."""
+# The first trial's data, confidences and models.
+use rule figure as figure_trial with:
+    input:
+        unpack(lambda w: paths_of(PLAN.figure_inputs[w.figure], WORK)),
+    wildcard_constraints:
+        figure=any_of(PLAN.figure_inputs),
+    params:
+        **script("figure_trial.py"),
+
+
+# The poster's cells, or its leads, beside ours.
+use rule figure as figure_summary with:
     input:
         trials=TRIALS,
         results=list(RESULTS.values()),
         claims=rules.claims.output.claims,
-    output:
-        pdf=f"{FIGURE}.pdf",
-        png=report(f"{FIGURE}.png", category="Figures"),
-    log:
-        f"{ROOT}/logs/figures/{{figure}}.log",
-    benchmark:
-        f"{ROOT}/benchmarks/figures/{{figure}}.tsv"
     wildcard_constraints:
-        figure="|".join(SUMMARY_FIGURES),
-    localrule: True
-    conda:
-        CPU_ENV
-    resources:
-        **requests(REPORT_STEP),
+        figure=any_of(SUMMARY_FIGURES),
     params:
-        **command("figure_summary.py", *CONTENTS.sources),
-        config=reported_config,
-    message:
-        "Drawing {wildcards.figure}"
-    shell:
-        "{params.command} --config {params.config:q} --claims {input.claims:q}"
-        " --trials {input.trials:q} --results {input.results:q}"
-        " --pdf {output.pdf:q} --png {output.png:q} > {log:q} 2>&1"
+        **script("figure_summary.py"),
 
 
-rule paper:
-    """The report, as LaTeX and as one HTML page."""
+# The report, as LaTeX and as one HTML page.
+use rule ttest as paper with:
     input:
         trials=TRIALS,
         record=f"{ROOT}/{layout.RECORD}",
@@ -108,25 +77,12 @@ rule paper:
         f"{ROOT}/logs/paper.log",
     benchmark:
         f"{ROOT}/benchmarks/paper.tsv"
-    localrule: True
-    conda:
-        CPU_ENV
-    resources:
-        **requests(REPORT_STEP),
     params:
-        **command("paper.py", *CONTENTS.sources, *sorted(TEMPLATES.glob("[!.]*"))),
-        config=reported_config,
-    message:
-        "Writing the report"
-    shell:
-        "{params.command} --config {params.config:q} --trials {input.trials:q}"
-        " --record {input.record:q} --claims {input.claims:q} --results {input.results:q}"
-        " --comparisons {input.comparisons:q} --all_methods {input.all_methods:q}"
-        " --figures {input.figures:q} --tex {output.tex:q} --html {output.html:q} > {log:q} 2>&1"
+        **script("paper.py", *sorted(TEMPLATES.glob("[!.]*"))),
 
 
-rule pdf:
-    """Compile the paper."""
+# Compile the paper.
+use rule ttest as pdf with:
     input:
         tex=rules.paper.output.tex,
         tables=TABLES,
@@ -137,17 +93,8 @@ rule pdf:
         f"{ROOT}/logs/pdf.log",
     benchmark:
         f"{ROOT}/benchmarks/pdf.tsv"
-    localrule: True
-    conda:
-        CPU_ENV
-    resources:
-        **requests(REPORT_STEP),
     params:
-        **command("pdf.py"),
-    message:
-        "Compiling the paper"
-    shell:
-        "{params.command} --tex {input.tex:q} --pdf {output.pdf:q} > {log:q} 2>&1"
+        **script("pdf.py"),
 
 
 rule tables:

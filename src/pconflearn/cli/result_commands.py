@@ -60,6 +60,12 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--replace", action="store_true", help="first drop the reference's rows of its experiments"
     )
+    parser.add_argument(
+        "--same-method",
+        default="",
+        metavar="REASON",
+        help="let rows of a built-in method join rows that other code made, and record why",
+    )
     parser.set_defaults(run=promote)
 
 
@@ -77,7 +83,7 @@ def _add_folder_option(parser: argparse.ArgumentParser, flag: str, meaning: str)
 def trials(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import check_config
     from pconflearn.experiments.config.overrides import read_yaml
-    from pconflearn.experiments.runs.direct import run_trials
+    from pconflearn.experiments.runs.local import run_trials
 
     if args.cores < 1:
         raise UserError(f"--cores is {args.cores}: give 1 or more")
@@ -88,7 +94,7 @@ def trials(args: argparse.Namespace) -> None:
     with chdir(args.directory):
         config = check_config(*layers)
         folder = Path(layout.root_of(config.name))
-        outcome = run_trials(config, folder, args.cores, args.time_limit)
+        outcome = run_trials(config, args.cores, args.time_limit)
     if outcome.is_finished:
         print(f"The rows are in {args.directory / folder}.")
         return
@@ -101,16 +107,16 @@ def trials(args: argparse.Namespace) -> None:
 
 def rerun(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import check_config
-    from pconflearn.experiments.results.promotion import Run
     from pconflearn.experiments.results.trials_table import CELL, KEY
-    from pconflearn.experiments.runs.direct import rerun_row
+    from pconflearn.experiments.runs.local import rerun_row
+    from pconflearn.experiments.runs.promotion import Run
 
     run = Run.read(args.folder)
     key = (args.experiment, args.task, args.method, args.trial)
     name, rows = " ".join(map(str, key)), run.rows.set_index(KEY)
     if key not in rows.index:
         raise UserError(f"{args.folder} has no row {name}: see the first columns of its trials.csv")
-    config = check_config(run.config.layer(), *written_layers(args))
+    config = check_config(run.config.raw(), *written_layers(args))
     recorded, now = rows.loc[key], rerun_row(config, *key)
     for title, row in (("recorded", recorded), ("now", now)):
         print(f"{name}, {title}: accuracy {row['accuracy']} on {row['hardware']}")
@@ -135,8 +141,8 @@ def rerun(args: argparse.Namespace) -> None:
 
 
 def promote(args: argparse.Namespace) -> None:
-    from pconflearn.experiments.results import promotion
+    from pconflearn.experiments.runs import promotion
 
-    experiments = promotion.promote(args.source, args.folder, args.replace)
+    experiments = promotion.promote(args.source, args.folder, args.replace, args.same_method)
     counts = ", ".join(f"{e.trials} of {e.name}" for e in experiments) or "none"
     print(f"Trials in {args.folder}: {counts}. Rebuild its tables with: make reference")

@@ -1,12 +1,11 @@
-"""`pconf reproduce`, `cost` and `partial`, which start Snakemake as a subprocess."""
+"""`pconf reproduce`, which starts Snakemake, and `cost` and `partial`, which look at its plan."""
 
 import argparse
 import os
-import subprocess
 import sys
-import tempfile
 from collections import Counter
-from contextlib import chdir, suppress
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from pconflearn.core.errors import UserError
 from pconflearn.experiments.project import PROJECT, SCALES
 
 if TYPE_CHECKING:
-    from pconflearn.experiments.runs.graph import Graph
+    from pconflearn.experiments.runs.plan import Plan
 
 _TARGETS = ("all", "data", "tables")
 _SETS_CORES = ("-c", "-j", "--cores", "--jobs", "--profile")
@@ -52,15 +51,15 @@ def reproduce(args: argparse.Namespace) -> None:
 def cost(args: argparse.Namespace) -> None:
     from pconflearn.experiments.cost import describe_cost
 
-    graph = dry_run(args)
-    config, pending = graph.config, [job for job in graph.jobs if job.pending_cost]
-    for experiment in config.experiments:
-        own = [job for job in pending if job.wildcards.get("experiment") == experiment]
+    with _planned(args) as plan:
+        pending, device = plan.pending(), plan.config.device
+    for experiment in plan.config.experiments:
+        own = [job for job in pending if job.place.startswith(f"{experiment}/")]
         counts = ", ".join(f"{n} {rule}" for rule, n in Counter(j.rule for j in own).items())
-        costs = describe_cost([j.pending_cost for j in own if j.pending_cost], config.device)
+        costs = describe_cost([job.cost for job in own], device)
         print(f"{experiment}: {f'{counts}; {costs}' if own else 'done'}")
-    total = describe_cost([j.pending_cost for j in pending if j.pending_cost], config.device)
-    print(f"Still to do, with the data and the report: {len(pending)} jobs, {total}.")
+    total = describe_cost([job.cost for job in pending], device)
+    print(f"Still to do, with the data and before the report: {len(pending)} jobs, {total}.")
 
 
 def partial(args: argparse.Namespace) -> None:
@@ -68,40 +67,39 @@ def partial(args: argparse.Namespace) -> None:
     from pconflearn.experiments.report.partial import KEY, table_so_far
     from pconflearn.experiments.results.trials_table import gather_rows
 
-    graph = dry_run(args)
-    # Only finished rows count, and none that a change has made stale.
-    done = [
-        Path(f) for job in graph.jobs if not job.pending_cost for f in job.outputs.get("rows", [])
-    ]
-    with chdir(args.directory):
-        for experiment in chosen_experiments(graph.config):
-            rows = gather_rows([path for path in done if path.exists()], [experiment])
-            print(table_so_far(experiment, rows), end="\n\n")
+    with _planned(args) as plan:
+        for experiment in chosen_experiments(plan.config):
+            done = filter(Path.exists, plan.row_files(experiment.name))
+            print(table_so_far(experiment, gather_rows(done, [experiment])), end="\n\n")
     print(KEY)
 
 
-def dry_run(args: argparse.Namespace) -> "Graph":
-    """Snakemake's own graph of the run."""
-    command = [*_snakemake(args), "--dry-run", "--quiet", "all"]
-    from pconflearn.experiments.runs.graph import GRAPH_VARIABLE, Graph
+@contextmanager
+def _planned(args: argparse.Namespace) -> Iterator["Plan"]:
+    from pconflearn.experiments.config.overrides import read_yaml
+    from pconflearn.experiments.runs.plan import Plan
+    from pconflearn.experiments.runs.startup import config_of_run
 
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "graph.json")
-        environment = _environment(args) | {GRAPH_VARIABLE: str(file)}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise UserError(done.stderr.strip().rpartition("Error: ")[2])
-        return Graph.model_validate_json(file.read_bytes())
+    written = [read_yaml(SCALES[_scale(args)[0]]), *written_layers(args)]
+    args.directory.mkdir(parents=True, exist_ok=True)
+    with chdir(args.directory):
+        yield Plan(config_of_run(*written))
+
+
+def _scale(args: argparse.Namespace) -> tuple[str, list[str]]:
+    """And the words that are for Snakemake."""
+    words = list(args.passed_on)
+    if words and words[0] in SCALES:
+        return words[0], words[1:]
+    if words and words[0].isalpha() and words[0] not in _TARGETS:
+        raise UserError(f"unknown scale {words[0]!r}: use one of {', '.join(SCALES)}")
+    return "demo", words
 
 
 def _snakemake(args: argparse.Namespace) -> list[str]:
     if not find_spec("snakemake"):
         raise ModuleNotFoundError(name="snakemake")
-    passed_on, scale = list(args.passed_on), "demo"
-    if passed_on and passed_on[0] in SCALES:
-        scale = passed_on.pop(0)
-    elif passed_on and passed_on[0].isalpha() and passed_on[0] not in _TARGETS:
-        raise UserError(f"unknown scale {passed_on[0]!r}: use one of {', '.join(SCALES)}")
+    scale, passed_on = _scale(args)
     written_layers(args)  # here, as Snakemake meets a file that it cannot read with a traceback
     # A second flag would drop the first, so each kind goes in one.
     files = [SCALES[scale], *(path.absolute() for path in args.configfile)]

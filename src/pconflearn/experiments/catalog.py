@@ -9,17 +9,18 @@ import yaml
 from pydantic import PlainValidator, ValidationError, create_model
 
 from pconflearn.core.errors import UserError
-from pconflearn.experiments import families
 from pconflearn.experiments.config.fields import OwnName, explain
 from pconflearn.experiments.config.models import Config
-from pconflearn.experiments.config.overrides import Layer, merge, read_yaml
+from pconflearn.experiments.config.overrides import RawConfig, merge, read_yaml
 from pconflearn.experiments.experiment import BaseExperiment, Experiment, Study, require_known
 from pconflearn.experiments.methods.registry import method_names
 from pconflearn.experiments.project import SCALES
 
+FAMILIES = f"{__package__}.families"
+
 
 @cache
-def defaults() -> Layer:
+def defaults() -> RawConfig:
     return read_yaml(SCALES["demo"])
 
 
@@ -27,8 +28,8 @@ def defaults() -> Layer:
 def _families() -> dict[str, type[BaseExperiment]]:
     """By their key in the config, in the order of config/config.yaml."""
     found: dict[str, type[BaseExperiment]] = {}
-    for module in pkgutil.iter_modules(families.__path__):
-        found |= import_module(f"{families.__name__}.{module.name}.experiment").EXPERIMENTS
+    for folder in pkgutil.iter_modules(import_module(FAMILIES).__path__):
+        found |= import_module(f"{FAMILIES}.{folder.name}.experiment").EXPERIMENTS
     return {key: found[key] for key in [*defaults(), *found] if key in found}
 
 
@@ -41,7 +42,7 @@ def config_type() -> type[Config]:
     return create_model("Config", __base__=Config, **fields)
 
 
-def parse_config(*layers: Layer) -> Config:
+def parse_config(*layers: RawConfig) -> Config:
     """The defaults with each layer merged over them. It reads no data, and no method."""
     try:
         return config_type().model_validate(merge(defaults(), *layers))
@@ -53,7 +54,7 @@ def parse_config(*layers: Layer) -> Config:
 CheckedConfig = Annotated[Config, PlainValidator(lambda layer: parse_config(layer))]
 
 
-def check_config(*layers: Layer) -> Config:
+def check_config(*layers: RawConfig) -> Config:
     """The same, with all else that can be checked before a job starts.
 
     Sections that will not run are checked too. Of those that the user names, they are then dropped.
@@ -82,21 +83,16 @@ def check_config(*layers: Layer) -> Config:
     return config
 
 
-def _needed(merged: Layer, running: list[str]) -> list[str]:
-    return running + [
-        base
-        for key, family in _families().items()
-        if family.listed_under
-        for name, written in merged[key].items()
-        if name in running
-        for base in family.builds_on(written)
-    ]
+def _needed(merged: RawConfig, running: list[str]) -> list[str]:
+    """With the experiments that those repeat."""
+    sweeps = (written for name, written in merged["own_sweeps"].items() if name in running)
+    return running + [str(written.get("experiment")) for written in sweeps]
 
 
-def _completed(merged: Layer, running: list[str] | None) -> Layer:
+def _completed(merged: RawConfig, running: list[str] | None) -> RawConfig:
     return merged | {
         key: {
-            name: family.completed(name, written, defaults(), will_run=running is not None)
+            name: family.completed(name, written, defaults(), runs=running is not None)
             for name, written in merged[key].items()
             if running is None or name in running
         }

@@ -9,7 +9,6 @@ from pconflearn.experiments.config.fields import Section
 from pconflearn.experiments.datasets.catalog import DATASETS
 from pconflearn.experiments.datasets.gaussians import SETUPS, Setup
 from pconflearn.experiments.experiment import PAPER_METHODS, BaseExperiment, Experiment
-from pconflearn.experiments.families.images.pairs import BackboneSection, Pictured
 from pconflearn.experiments.methods.registry import AUXILIARY
 
 TRIALS = 20
@@ -41,7 +40,7 @@ class Setting:
         if self.key == "methods" and isinstance(experiment, Experiment):
             return experiment.table_methods
         value = attrgetter(self.key)(experiment.resolved)
-        return value.layer() if isinstance(value, Section) else value
+        return value.raw() if isinstance(value, Section) else value
 
 
 def _coverage(key: str, label: str, value: list[Any]) -> Setting:
@@ -109,7 +108,7 @@ def settings_of(experiment: BaseExperiment) -> list[Setting]:
     """Our experiments have no protocol to depart from, but for those that repeat the paper's."""
     if is_papers(experiment):
         return SETTINGS[experiment.name]
-    keys = [key for key in experiment.given.layer() if key not in _NOT_SHOWN]
+    keys = [key for key in experiment.given.raw() if key not in _NOT_SHOWN]
     for alike in SETTINGS.values():  # with the same keys as one of the paper's, the same labels
         if all(setting.key.partition(".")[0] in keys for setting in alike):
             return [Setting(setting.key, setting.label, None, "A") for setting in alike]
@@ -137,7 +136,7 @@ def settings_used(experiment: BaseExperiment) -> list[tuple[Setting, Any]]:
         used.append((Setting("backbone", "inputs", None, "A"), backbone.description))
     for name in (m for m in _methods(experiment) if m not in (*PAPER_METHODS, AUXILIARY)):
         listed = experiment.config.own_methods.get(name)
-        own = listed.layer() if listed else experiment.resolved.layer().get(name, {})
+        own = listed.raw() if listed else experiment.resolved.raw().get(name, {})
         values = {key: value for key, value in own.items() if key not in ("file", "label")}
         used.append((Setting(name, name, None, "A"), values))
     return [(setting, value) for setting, value in used if value not in ([], {})]
@@ -146,7 +145,7 @@ def settings_used(experiment: BaseExperiment) -> list[tuple[Setting, Any]]:
 def _of_one_method(experiment: BaseExperiment) -> Iterator[tuple[str, Setting, Any]]:
     """Where a section such as `supervised: {epochs: 50}` overrides the experiment's setting."""
     for method in (name for name in _methods(experiment) if name in PAPER_METHODS):
-        own = experiment.resolved.layer().get(method, {})
+        own = experiment.resolved.raw().get(method, {})
         for setting in settings_of(experiment):
             if own.get(setting.key) is not None:
                 name = f"{method.capitalize()} {setting.label}"
@@ -157,8 +156,8 @@ def _methods(experiment: BaseExperiment) -> list[str]:
     return experiment.methods if isinstance(experiment, Experiment) else []
 
 
-def _backbone(experiment: BaseExperiment) -> BackboneSection | None:
-    return experiment.backbone if isinstance(experiment, Pictured) else None
+def _backbone(experiment: BaseExperiment) -> Any:
+    return getattr(experiment.resolved, "backbone", None)
 
 
 def _trials(experiment: BaseExperiment) -> int | None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -13,12 +14,13 @@ from pydantic import (
     Field,
     GetPydanticSchema,
     ValidationError,
+    create_model,
     model_validator,
 )
 from pydantic_core import PydanticCustomError, core_schema
 
 from pconflearn.core.wording import unknown
-from pconflearn.experiments.config.overrides import AfterComma, Layer, merge
+from pconflearn.experiments.config.overrides import AfterComma, RawConfig, merge
 
 T = TypeVar("T")
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
@@ -38,11 +40,20 @@ class Section(BaseModel):
                 raise PydanticCustomError("unknown_key", "unknown key", context)
         return value
 
-    def layer(self) -> Layer:
+    def raw(self) -> RawConfig:
         return self.model_dump(mode="json", exclude_unset=True)
 
-    def changed(self, changes: Layer) -> Self:
-        return self.model_validate(merge(self.layer(), changes))
+    def changed(self, changes: RawConfig) -> Self:
+        return self.model_validate(merge(self.raw(), changes))
+
+    def over(self, usual: "Section") -> Any:
+        """With `usual`'s settings where it has none. The result takes further keys too."""
+        return _joined(type(self), type(usual)).model_validate(merge(usual.raw(), self.raw()))
+
+
+@cache
+def _joined(*sections: type[Section]) -> type[Section]:
+    return create_model(sections[0].__name__, __base__=sections, __cls_kwargs__={"extra": "allow"})
 
 
 def _number(value: Any) -> Any:

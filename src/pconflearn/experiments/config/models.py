@@ -19,8 +19,8 @@ from pconflearn.experiments.config.fields import (
     Text,
     matching,
 )
-from pconflearn.experiments.config.overrides import Layer
-from pconflearn.experiments.datasets.download import Sources
+from pconflearn.experiments.config.overrides import RawConfig
+from pconflearn.experiments.datasets.sources import Sources
 
 # They say how to run and where things are on one machine, and decide no result.
 _OPERATIONAL = ("device", "checkpoint_seconds", "mirrors", "data_dir", "download", "slurm")
@@ -83,8 +83,8 @@ class Config(Section):
 
     @property
     def sources(self) -> Sources:
-        return Sources(data_dir=self.data_dir, mirrors=self.mirrors, **self.download.layer())
+        return Sources(data_dir=self.data_dir, mirrors=self.mirrors, **self.download.raw())
 
-    def reported(self) -> Layer:
+    def reported(self) -> RawConfig:
         """All that has a bearing on what is reported."""
-        return {key: value for key, value in self.layer().items() if key not in _OPERATIONAL}
+        return {key: value for key, value in self.raw().items() if key not in _OPERATIONAL}

@@ -10,8 +10,8 @@ import yaml
 
 from pconflearn.core.errors import UserError
 
-# Some of the config's keys. A later layer is merged over the earlier ones.
-Layer = dict[str, Any]
+# Some of the config's keys, unchecked. A later piece is merged over the earlier ones.
+RawConfig = dict[str, Any]
 
 
 class AfterComma(str):
@@ -52,7 +52,7 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 
 
-def read_yaml(path: Path) -> Layer:
+def read_yaml(path: Path) -> RawConfig:
     try:
         layer = yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
@@ -69,7 +69,7 @@ def read_yaml(path: Path) -> Layer:
     return layer
 
 
-def read_assignment(assignment: str) -> Layer:
+def read_assignment(assignment: str) -> RawConfig:
     key, equals, value = assignment.partition("=")
     try:
         if equals:
@@ -91,7 +91,7 @@ def merge(base: Any, *changes: Any) -> Any:
     return base
 
 
-def nested(dotted_key: str, value: Any) -> Layer:
+def nested(dotted_key: str, value: Any) -> RawConfig:
     """`split.train` and 5 as `{split: {train: 5}}`."""
     key, _, rest = dotted_key.partition(".")
     return {key: nested(rest, value) if rest else value}

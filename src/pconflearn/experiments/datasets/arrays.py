@@ -1,7 +1,6 @@
 """Named arrays on disk: written atomically, and never pickled."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -38,21 +37,7 @@ def load_images(path: Path) -> NDArray[np.uint8]:
     return np.asarray(images)
 
 
-def save_classes(paths: Iterable[Path], classes: Arrays) -> None:
-    """Each class has a file of its name, so that a job can be given only what it may see."""
+def save_classes(paths: Iterable[Path], parts: Parts) -> None:
+    """As `<part>/<class>.npy`, so that a job can be given only what it may see."""
     for path in paths:
-        save_images(path, classes[path.stem])
-
-
-@dataclass(frozen=True)
-class ClassFolder:
-    """A data set in one folder, for processes to share."""
-
-    path: Path
-
-    def save(self, parts: Parts) -> None:
-        for part, classes in parts.items():
-            save_classes([self.file(part, name) for name in classes], classes)
-
-    def file(self, part: str, name: str) -> Path:
-        return self.path / part / f"{name}.npy"
+        save_images(path, parts[path.parent.name][path.stem])

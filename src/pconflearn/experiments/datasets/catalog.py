@@ -38,8 +38,9 @@ class Dataset:
     votes_on: str = ""
 
     @property
-    def parts(self) -> tuple[str, ...]:
-        return ("train", "test", "votes") if self.votes_on else ("train", "test")
+    def files(self) -> list[str]:
+        parts = ("train", "test", "votes") if self.votes_on else ("train", "test")
+        return [f"{part}/{name}.npy" for part in parts for name in self.classes]
 
 
 def _gzipped(name: str, size: int, sha256: str) -> Archive:

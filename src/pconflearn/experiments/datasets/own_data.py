@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.core.errors import UserError
-from pconflearn.experiments.datasets.arrays import Parts
+from pconflearn.experiments.datasets.arrays import Parts, save_classes
 from pconflearn.experiments.datasets.class_folders import labelled_files
 from pconflearn.experiments.datasets.given_parts import (
     part_called,
@@ -57,11 +57,13 @@ def survey(path: Path, size: int) -> Survey:
     )
 
 
-def load_surveyed(path: Path, size: int, white: float | None, sha256: str) -> Parts:
+def read_classes(
+    path: Path, size: int, white: float | None, sha256: str, files: list[Path]
+) -> None:
     parts = load(path, size, white)
     if survey(path, size).sha256 != sha256:
         raise UserError(f"{path} is not the data that this run began with: start the run again")
-    return parts
+    save_classes(files, parts)
 
 
 def load(path: Path, size: int, white: float | None = None) -> Parts:

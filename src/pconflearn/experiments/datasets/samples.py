@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -9,11 +10,11 @@ from numpy.typing import NDArray
 
 from pconflearn.core.logits import Floats, to_confidence
 from pconflearn.core.scaling import Pixels, Scaling, scaling_of
-from pconflearn.experiments.datasets.arrays import Arrays
+from pconflearn.experiments.datasets.arrays import Arrays, load_arrays, load_images
 
 # What a method may be given besides the positives.
 Need = Literal["confidence", "negatives"]
-# One class's rows, from a trial's number and a part: auxiliary, train or validation.
+# One class's rows, from a trial's number and a part: auxiliary, train, validation or test.
 Rows = Callable[[int, str], NDArray[Any]]
 
 
@@ -64,8 +65,8 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class TrainingData:
-    """All that one job may see of a task, in each of its trials. It holds no test data."""
+class TaskData:
+    """All that one job is given of a task, in each of its trials."""
 
     positives: Rows
     negatives: Rows | None = None
@@ -73,7 +74,22 @@ class TrainingData:
     confidence: Arrays = field(default_factory=dict)
     pixels: Pixels | None = None
 
-    def limited_to(self, needs: Collection[Need]) -> "TrainingData":
+    @classmethod
+    def load(
+        cls,
+        positives: Path,
+        negatives: Path | None = None,
+        confidence: Path | None = None,
+        split: Path | None = None,
+    ) -> "TaskData":
+        parts = load_arrays(split)
+        pixels = (
+            Pixels(*(parts[f"pixels/{name}"][()] for name in Pixels._fields)) if split else None
+        )
+        others = _rows_in(negatives, parts) if negatives else None
+        return cls(_rows_in(positives, parts), others, load_arrays(confidence), pixels)
+
+    def limited_to(self, needs: Collection[Need]) -> "TaskData":
         return replace(
             self,
             negatives=self.negatives if "negatives" in needs else None,
@@ -89,3 +105,14 @@ class TrainingData:
         positives = self.positives(trial, part)[self.confidence.get(f"{key}/rated", slice(None))]
         negatives = self.negatives(trial, part) if self.negatives else None
         return Sample.of(positives, negatives, self.confidence.get(key))
+
+
+def _rows_in(file: Path, split: Arrays) -> Rows:
+    """An .npz file has each trial's own rows. An .npy file has a class, which all trials share."""
+    if file.suffix == ".npz":
+        drawn = load_arrays(file)
+        return lambda trial, part: drawn[f"{trial}/{part}"]
+    images = load_images(file)
+    if split:
+        return lambda trial, part: np.take(images, split[f"{file.stem}/{trial}/{part}"], axis=0)
+    return lambda trial, part: np.array(images[: 0 if part == "validation" else None])

@@ -1,10 +1,12 @@
 """Where a data set's files may be found, in the order to try."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
+
+from pconflearn.experiments.datasets.spec import Spec
 
 DEBIAN_FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 
@@ -15,33 +17,34 @@ _HOMES = {
     "cifar10h": "https://github.com/jcpeterson/cifar-10h/raw/HEAD/data",
 }
 
-# A file on this machine, or a URL.
-Source = Path | str
 
+class Sources(Spec):
+    """Where to look. The contents are verified, so none of this can change them."""
 
-def sources(
-    dataset: str, file: str, mirrors: Sequence[str], mirrors_only: bool
-) -> Iterator[Source]:
-    for mirror in mirrors:
-        if mirror.lower().startswith(("http://", "https://")):
-            yield f"{mirror.rstrip('/')}/{file}"
-            continue
-        is_file_url = mirror.startswith("file://")
-        folder = Path(url2pathname(urlparse(mirror).path) if is_file_url else mirror).expanduser()
-        # Someone else's data_dir has a folder for each data set.
-        nested = folder / dataset / file
-        yield nested if nested.is_file() else folder / file
-    if mirrors_only:
-        return
-    if dataset == "fashion_mnist":
-        yield DEBIAN_FASHION_MNIST / file
-        yield official_url(dataset, file)
-        if find_spec("torchvision"):  # the conda environments have none
+    data_dir: str
+    mirrors: list[str]
+    mirrors_only: bool
+    timeout_seconds: float
+    attempts: int
+
+    def candidates(self, dataset: str, file: str, home: str) -> Iterator[Path | str]:
+        """Files on this machine, and URLs."""
+        for mirror in self.mirrors:
+            if mirror.lower().startswith(("http://", "https://")):
+                yield f"{mirror.rstrip('/')}/{file}"
+                continue
+            is_url = mirror.startswith("file://")
+            folder = Path(url2pathname(urlparse(mirror).path) if is_url else mirror).expanduser()
+            # Someone else's data_dir has a folder for each data set.
+            nested = folder / dataset / file
+            yield nested if nested.is_file() else folder / file
+        if self.mirrors_only:
+            return
+        yield from [DEBIAN_FASHION_MNIST / file, home] if dataset == "fashion_mnist" else [home]
+        if dataset == "fashion_mnist" and find_spec("torchvision"):  # conda's jobs have none
             from torchvision.datasets import FashionMNIST
 
             yield from (f"{mirror}{file}" for mirror in FashionMNIST.mirrors)
-    else:
-        yield official_url(dataset, file)
 
 
 def official_url(dataset: str, file: str) -> str:

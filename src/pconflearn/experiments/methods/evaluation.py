@@ -1,19 +1,18 @@
 """Scoring each trial's model on the test data: one row a trial."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pconflearn.core.files import write_text
-from pconflearn.experiments.datasets.samples import Sample
+from pconflearn.experiments.datasets.samples import TaskData
 from pconflearn.experiments.datasets.spec import Recorded, Spec, Step
-from pconflearn.experiments.methods.models import Fitted
+from pconflearn.experiments.methods.models import load_models
 from pconflearn.experiments.methods.registry import MethodSpec
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.experiments.methods.scores import score
 
 
 class EvaluateSpec(Step):
@@ -52,11 +51,13 @@ class TrialRow(Spec):
 
 
 def evaluate(
-    spec: EvaluateSpec, fitted: Fitted, tests: Sequence[Sample], runtime: Runtime
-) -> list[TrialRow]:
+    spec: EvaluateSpec, runtime: Runtime, models: Path, positives: Path, negatives: Path, rows: Path
+) -> None:
+    fitted, tests = load_models(models), TaskData.load(positives, negatives)
     method, rule = spec.method.build(runtime), str(spec.method.settings.get("tie_break"))
-    rows = []
-    for trial, test in zip(spec.trials, tests, strict=True):
+    made = []
+    for trial in spec.trials:
+        test = tests.sample(trial, "test")
         model = fitted.models[trial].by_rule.get(rule, fitted.models[trial])
         measured = {}
         if not model.diverged:
@@ -66,7 +67,7 @@ def evaluate(
                 measured = score(scores, test.is_positive)._asdict()
                 if spec.balances:
                     measured["accuracy"] = measured["balanced_accuracy"]
-        rows.append(
+        made.append(
             TrialRow(
                 experiment=spec.experiment,
                 task=spec.task,
@@ -83,8 +84,27 @@ def evaluate(
                 **fitted.records[trial],
             )
         )
-    return rows
+    write_text(rows, json.dumps([row.model_dump() for row in made]))
 
 
-def save_rows(path: Path, rows: Sequence[TrialRow]) -> None:
-    write_text(path, json.dumps([row.model_dump() for row in rows]))
+class Scores(NamedTuple):
+    accuracy: float
+    balanced_accuracy: float
+    auc: float
+    # The rows that are called positive. Near 0 or 100, the predictor is nearly constant.
+    positive_rate: float
+
+
+def score(scores: NDArray[Any], is_positive: NDArray[np.bool_]) -> Scores:
+    """By NumPy alone, as importing scikit-learn would take longer than most evaluations."""
+    called = scores > 0
+    is_right = called == is_positive
+    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
+    # A tie between a positive and a negative counts half.
+    beaten = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))
+    return Scores(
+        100 * int(is_right.sum()) / len(scores),
+        round(50 * float(is_right[is_positive].mean() + is_right[~is_positive].mean()), 4),
+        round(50 * int(beaten) / (len(positives) * len(negatives)), 4),
+        round(100 * float(called.mean()), 4),
+    )

@@ -3,16 +3,11 @@
 import hashlib
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from numpy.typing import NDArray
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.datasets.arrays import load_images, save_images
 from pconflearn.experiments.datasets.spec import Spec
-
-if TYPE_CHECKING:
-    from pconflearn.nn.backbone import Backbone
+from pconflearn.experiments.methods.runtime import Runtime
 
 logger = logging.getLogger(__name__)
 
@@ -41,33 +36,20 @@ def folder_sha256(folder: Path) -> str:
     return digest.hexdigest()
 
 
-class FeatureStore:
-    """Each file is named after the weights and the images that made it, so none can be stale."""
-
-    def __init__(self, data_dir: str, device: str) -> None:
-        self._folder, self._device = Path(data_dir).expanduser() / "features", device
-        self._backbones: dict[tuple[str, str], Backbone] = {}
-
-    def features(self, spec: FeatureSpec, images: NDArray[Any]) -> NDArray[Any]:
-        identity, images = (spec.model, spec.sha256), images[: spec.limit]
-        if identity not in self._backbones:
-            self._backbones[identity] = _load(*identity)
-        backbone = self._backbones[identity]
-        made_by = f"{_RECIPE} {backbone.sha256} {spec.size} {spec.brightest} {images.shape}"
-        key = hashlib.sha256(made_by.encode() + images.tobytes()).hexdigest()
-        path = self._folder / f"{key}.npy"
-        if not path.exists():
-            logger.info("Extracting the features of %d images with %s", len(images), spec.model)
-            save_images(path, backbone.extract(images, spec.brightest, spec.size, self._device))
-        return load_images(path)
-
-
-def _load(model: str, sha256: str) -> "Backbone":
+def extract_features(
+    spec: FeatureSpec, runtime: Runtime, data_dir: Path, images: Path, features: Path
+) -> None:
+    """A file in the store is named after the weights and the images, so none can be stale."""
     from pconflearn.nn.backbone import Backbone
 
-    if not sha256:
-        return Backbone(*model.split("@", 1))
-    folder = Path(model).expanduser()
-    if folder_sha256(folder) != sha256:
+    folder, pixels = Path(spec.model).expanduser(), load_images(images)[: spec.limit]
+    if spec.sha256 and folder_sha256(folder) != spec.sha256:
         raise UserError(f"{folder} is not the backbone that this run began with: start it again")
-    return Backbone(str(folder))
+    backbone = Backbone(str(folder)) if spec.sha256 else Backbone(*spec.model.split("@", 1))
+    made_by = f"{_RECIPE} {backbone.sha256} {spec.size} {spec.brightest} {pixels.shape}"
+    key = hashlib.sha256(made_by.encode() + pixels.tobytes()).hexdigest()
+    stored = data_dir.expanduser() / "features" / f"{key}.npy"
+    if not stored.exists():
+        logger.info("Extracting the features of %d images with %s", len(pixels), spec.model)
+        save_images(stored, backbone.extract(pixels, spec.brightest, spec.size, runtime.device))
+    save_images(features, load_images(stored))

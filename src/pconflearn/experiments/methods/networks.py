@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.datasets.arrays import Arrays
+from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.network_settings import NetworkSettings
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
 from pconflearn.nn.architectures import Architecture, Parameters
 from pconflearn.nn.checkpoints import Checkpoint

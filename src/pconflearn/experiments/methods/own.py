@@ -6,11 +6,10 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.logits import Floats
@@ -19,10 +18,9 @@ from pconflearn.core.seeds import seed_globally
 from pconflearn.core.wording import unknown
 from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.datasets.spec import Recorded
-from pconflearn.experiments.methods.learners.general import OfParts, Parts
-from pconflearn.experiments.methods.method import Declared, Fitter
+from pconflearn.experiments.methods.autograd import AutogradMethod, Parts
+from pconflearn.experiments.methods.base import Method, Objective
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.own_file import functions_of, module_of
 from pconflearn.experiments.methods.runtime import Runtime
 
@@ -31,11 +29,11 @@ _PARTS = ("network", "loss", "optimizer")
 SCHEDULE_KEYS = ("epochs", "batch_size", "learning_rate", "weight_decays")
 
 
-class OwnFile(Declared):
+class OwnFile(Method):
     """Its needs are the usual ones, whatever the file says: it is never given negatives."""
 
-    name: str = Field(exclude=True)
-    file: Path = Field(exclude=True)
+    file: ClassVar[Path]
+
     # Its keys in the config.
     own: Recorded
     # The method whose seeds it takes, and so whose starting weights and batches.
@@ -47,12 +45,14 @@ class OwnFile(Declared):
         return {}
 
     @classmethod
-    def check_keys(cls, name: str, file: Path, keys: Collection[str]) -> None:
-        functions = [f for called, f in functions_of(file).items() if called in cls._given_keys()]
+    def check_keys(cls, keys: Collection[str]) -> None:
+        functions = [
+            f for called, f in functions_of(cls.file).items() if called in cls._given_keys()
+        ]
         for key in set(keys) - cls.overrides(dict.fromkeys(keys)).keys():
             if not any(function.takes(key) for function in functions):
                 known = sorted({argument for f in functions for argument in f.arguments})
-                raise UserError(f"no function of {name} takes it: {unknown('key', key, known)}")
+                raise UserError(f"no function of {cls.name} takes it: {unknown('key', key, known)}")
 
     @classmethod
     def _given_keys(cls) -> tuple[str, ...]:
@@ -91,18 +91,20 @@ class OwnObjective(OwnFile, Objective):
     pass
 
 
-class OwnParts(OwnFile, OfParts):
+class OwnParts(OwnFile, AutogradMethod):
     @classmethod
     def overrides(cls, own: Recorded) -> Recorded:
         return {key: own[key] for key in SCHEDULE_KEYS if key in own}
 
     def parts(self) -> Parts:
-        functions = {name: self.function(name) for name in _parts_in(self.file)}
+        functions = {
+            name: self.function(name) for name in _PARTS if name in functions_of(self.file)
+        }
         weigh = self.weights if "weights" in functions_of(self.file) else None
         return Parts(**functions, weigh=weigh)
 
 
-class OwnFitter(OwnFile, Fitter):
+class OwnFitter(OwnFile):
     @classmethod
     def _given_keys(cls) -> tuple[str, ...]:
         return ("fit",)
@@ -148,7 +150,8 @@ class _AnywhereUnpickler(pickle.Unpickler):
 
 
 def class_for(file: Path) -> type[OwnFile]:
-    functions, parts = functions_of(file), _parts_in(file)
+    functions = functions_of(file)
+    parts = functions.keys() & _PARTS
     if {"fit", "predict"} <= functions.keys():
         return OwnFitter
     if "fit" in functions or not (parts or "weights" in functions):
@@ -160,10 +163,3 @@ def class_for(file: Path) -> type[OwnFile]:
     if "weights" in functions and "loss" in parts:
         raise UserError(f"{file} has two objectives, weights and loss: remove or rename one")
     return OwnParts if parts else OwnObjective
-
-
-def _parts_in(file: Path) -> list[str]:
-    """Beside `weights`, a function that the file itself calls only happens to have such a name."""
-    functions = functions_of(file)
-    found = [name for name in _PARTS if name in functions]
-    return [name for name in found if not ("weights" in functions and functions[name].is_helper)]

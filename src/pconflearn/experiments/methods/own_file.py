@@ -15,8 +15,6 @@ from pconflearn.core.seeds import seed_globally
 class Function(NamedTuple):
     arguments: set[str]
     takes_any_keyword: bool
-    # The file itself uses it.
-    is_helper: bool
 
     def takes(self, key: str) -> bool:
         return self.takes_any_keyword or key in self.arguments
@@ -36,16 +34,10 @@ def functions_of(file: Path) -> dict[str, Function]:
 @lru_cache
 def _functions_in(source: bytes, filename: str) -> dict[str, Function]:
     tree = ast.parse(source, filename)
-    called = {
-        node.func.id
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
-    }
     return {
         node.name: Function(
             {argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)},
             node.args.kwarg is not None,
-            node.name in called,
         )
         for node in tree.body
         if isinstance(node, ast.FunctionDef)

@@ -3,8 +3,7 @@
 import hashlib
 import platform
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,10 +24,10 @@ class Runtime:
     checkpoint_seconds: float = 0.0
     # By `time.time`, which processes share.
     deadline: float | None = None
-    commit: str = ""
-    # The fingerprint of the training code.
-    code: str = ""
     own_methods: dict[str, Path] = field(default_factory=dict)
+    commit: str = ""
+    # The fingerprint of the job's code.
+    code: str = ""
 
     checkpoint_path: Path | None = None
     checkpoint_key: str = ""
@@ -40,21 +39,10 @@ class Runtime:
     def is_late(self) -> bool:
         return self.deadline is not None and time.time() >= self.deadline
 
-    @contextmanager
-    def checkpointing(self, output: Path) -> Iterator["Runtime"]:
-        """The checkpoint lies beside the output, and is removed once the block succeeds."""
-        path = output.with_suffix(".checkpoint")
-        yield replace(self, checkpoint_path=path)
-        path.unlink(missing_ok=True)
-
-    @contextmanager
-    def split(self, count: int) -> Iterator[list["Runtime"]]:
-        """For several trainings in one job, each with a checkpoint of its own."""
+    def part(self, number: int) -> "Runtime":
+        """For one of several trainings in a job, each with a checkpoint of its own."""
         path = self.checkpoint_path
-        paths = [path.with_suffix(f".{n}.checkpoint") if path else None for n in range(count)]
-        yield [replace(self, checkpoint_path=own) for own in paths]
-        for own in filter(None, paths):
-            own.unlink(missing_ok=True)
+        return replace(self, checkpoint_path=path and path.with_suffix(f".{number}.checkpoint"))
 
     def keyed(self, spec: Spec, trials: Sequence[Trial]) -> "Runtime":
         """One that resumes only what the same code did with the same settings and data."""

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, pconf_weights, zero_one_risk
-from pconflearn.experiments.datasets.samples import Need, Trial
-from pconflearn.experiments.methods.method import Method
+from pconflearn.experiments.datasets.samples import Trial
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
@@ -20,28 +20,22 @@ def choice_name(keys: dict[str, Any]) -> str:
     return json.dumps(keys, sort_keys=True, separators=(",", ":"))
 
 
-@dataclass(frozen=True)
-class Tuned:
+class Tuned(Method):
     """Whatever the candidates minimise, all are judged by Pconf's estimate of the error."""
 
     # By `choice_name`.
     candidates: dict[str, Method]
 
-    @property
-    def needs(self) -> frozenset[Need]:
-        return frozenset({"confidence"})
-
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
         best: list[tuple[tuple[float, float], Model]] = [((np.inf, 0), Model({}))] * len(trials)
-        # A checkpoint each, all kept to the end, so that a resumed grid repeats little.
-        with runtime.split(len(self.candidates)) as runtimes:
-            for (name, method), own in zip(self.candidates.items(), runtimes, strict=True):
-                for place, model in enumerate(method.fit(trials, own)):
-                    rank = _rank(method, model, trials[place])
-                    if rank < best[place][0]:
-                        by_rule = {r: replace(m, tuned=name) for r, m in model.by_rule.items()}
-                        best[place] = rank, replace(model, tuned=name, by_rule=by_rule)
-                runtime.accelerator, runtime.precision = own.accelerator, own.precision
+        for number, (name, method) in enumerate(self.candidates.items()):
+            own = runtime.part(number)
+            for place, model in enumerate(method.fit(trials, own)):
+                rank = _rank(method, model, trials[place])
+                if rank < best[place][0]:
+                    by_rule = {r: replace(m, tuned=name) for r, m in model.by_rule.items()}
+                    best[place] = rank, replace(model, tuned=name, by_rule=by_rule)
+            runtime.accelerator, runtime.precision = own.accelerator, own.precision
         return [model for _, model in best]
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[Any]:

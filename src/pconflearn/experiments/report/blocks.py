@@ -14,7 +14,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Plate:
+class FigureGroup:
     """Figures under one caption."""
 
     names: Sequence[str]
@@ -29,7 +29,7 @@ class Formula:
     lines: Sequence[str]
 
 
-Block = Paragraph | Plate | Formula | Table
+Block = Paragraph | FigureGroup | Formula | Table
 
 
 @dataclass(frozen=True)

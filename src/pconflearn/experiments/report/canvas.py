@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 Drawing: TypeAlias = "Figure"
 
-FORMATS = ("pdf", "png")
 POSTER_GREY = "#666666"
 # Okabe and Ito's palette, which stays distinct with colour-blindness.
 _COLOURS = {

@@ -63,7 +63,7 @@ def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     own, method = experiment_rows(rows, experiment), Options.of(experiment).baseline
     if method in experiment.methods:
         return own
-    if not REFERENCE_ROWS.exists() or not experiment.can_use(experiment.list_tasks()[0], method):
+    if not REFERENCE_ROWS.exists() or not experiment.task(experiment.tasks[0]).can_use(method):
         return own
     rows = read_trials(REFERENCE_ROWS)
     wanted = {
@@ -73,7 +73,7 @@ def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
         "trial": list(experiment.trial_numbers),
     }
     rows = rows[rows[list(wanted)].isin(wanted).all(axis=1)]
-    expected = {task: experiment.trial_settings(task, method) for task in experiment.tasks}
+    expected = {task: experiment.task(task).trial_settings(method) for task in experiment.tasks}
     matches = [json.loads(row.settings) == expected[row.task] for row in rows.itertuples()]
     return pd.concat([rows.loc[matches], own], ignore_index=True)
 

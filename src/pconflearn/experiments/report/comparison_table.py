@@ -10,11 +10,11 @@ from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.report.claims import ALL_TASKS, interval_or_too_few, too_few_key
 from pconflearn.experiments.report.comparison import with_baseline
 from pconflearn.experiments.report.labels import label, number, p_text, plus_minus
-from pconflearn.experiments.report.section import Section
+from pconflearn.experiments.report.section import ReportSection
 from pconflearn.experiments.report.tables import Cell, Table, cells, sentences
 
 
-def all_methods(section: Section, rows: pd.DataFrame) -> pd.DataFrame:
+def all_methods(section: ReportSection, rows: pd.DataFrame) -> pd.DataFrame:
     """The summary of every method that ran, and of the baseline if it has all the same trials."""
     experiment = section.experiment
     rows = with_baseline(rows, experiment)
@@ -22,7 +22,7 @@ def all_methods(section: Section, rows: pd.DataFrame) -> pd.DataFrame:
     return section.summarise(rows[sizes == experiment.trials * len(experiment.tasks)])
 
 
-def all_methods_table(section: Section, summary: pd.DataFrame) -> Table:
+def all_methods_table(section: ReportSection, summary: pd.DataFrame) -> Table:
     table = section.accuracy_table(summary, f"{section.experiment.name}-all", metrics=True)
     if summary["method"].isin(section.experiment.methods).all():
         return table
@@ -30,7 +30,7 @@ def all_methods_table(section: Section, summary: pd.DataFrame) -> Table:
     return replace(table, caption=f"{table.caption} {baseline} is from the reference results.")
 
 
-def comparison_table(section: Section, comparison: pd.DataFrame) -> Table:
+def comparison_table(section: ReportSection, comparison: pd.DataFrame) -> Table:
     """A group of rows for each method. The auxiliary classifier is a column beside the others."""
     methods, options = section.experiment.compared_methods, section.options
     beside = comparison[comparison["method"] == AUXILIARY].set_index("task")["mean"]
@@ -50,7 +50,7 @@ def comparison_table(section: Section, comparison: pd.DataFrame) -> Table:
     return Table(name, caption, header, groups, word_columns=2, has_file=True)
 
 
-def _row(section: Section, cell: pd.Series) -> list[Cell]:
+def _row(section: ReportSection, cell: pd.Series) -> list[Cell]:
     accuracy = plus_minus(cell["mean"], cell["sd"], section.decimals)
     start = cells(section.short_label(cell["task"]), accuracy)
     if not cell["pairs"]:
@@ -68,7 +68,7 @@ def _row(section: Section, cell: pd.Series) -> list[Cell]:
     ]
 
 
-def _caption(section: Section, comparison: pd.DataFrame, baseline: str) -> str:
+def _caption(section: ReportSection, comparison: pd.DataFrame, baseline: str) -> str:
     alpha, source = section.options.alpha, comparison["baseline_source"].iloc[0]
     texts = [
         section.options.caption or f"{section.title}, with methods that are not the paper's.",
@@ -96,9 +96,9 @@ def _caption(section: Section, comparison: pd.DataFrame, baseline: str) -> str:
     return sentences(*texts, *_own_schedules(section), section.note)
 
 
-def _own_schedules(section: Section) -> list[str]:
+def _own_schedules(section: ReportSection) -> list[str]:
     """A method of ours may train for less than the baseline, which the protocol's note omits."""
-    settings = section.experiment.resolved.layer()
+    settings = section.experiment.resolved.raw()
     methods: dict[str, list[str]] = {}
     for name in section.experiment.compared_methods:
         is_ours = name != AUXILIARY and name not in section.experiment.config.own_methods

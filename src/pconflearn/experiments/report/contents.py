@@ -1,17 +1,17 @@
 """Which tables and figures a run's report has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pconflearn.experiments.catalog import chosen, chosen_experiments
+from pconflearn.experiments.catalog import CheckedConfig, chosen, chosen_experiments
 from pconflearn.experiments.config.models import Config
-from pconflearn.experiments.datasets.samples import TrainingData
+from pconflearn.experiments.datasets.samples import TaskData
 from pconflearn.experiments.experiment import own_method_files
-from pconflearn.experiments.methods.models import Fitted
+from pconflearn.experiments.methods.models import load_models
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.report import overview, verdicts
 from pconflearn.experiments.report.canvas import save_figure
@@ -27,7 +27,6 @@ Figures = dict[str, tuple[Any, Figure]]
 
 class Contents:
     def __init__(self, config: Config) -> None:
-        self._config = config
         self.sections = {each.name: section_of(each) for each in chosen(config)}
         shown = {name: section for name, section in self.sections.items() if section.has_results}
         # Within the run's folder.
@@ -52,25 +51,28 @@ class Contents:
         """By experiment, after which each of the `results_files` is named."""
         return {path.stem: self.sections[path.stem].results(path, rows) for path in files}
 
-    def draw_trial(
-        self, name: str, data: TrainingData, models: Mapping[str, Fitted], paths: Iterable[Path]
-    ) -> None:
-        """`data` and `models` are of the first block of trials."""
-        experiment, figure = self.trial_figures[name]
-        number, runtime = (
-            experiment.trial_numbers[0],
-            Runtime(own_methods=own_method_files(self._config)),
-        )
-        scorers = {}
-        for method, fitted in models.items():
-            if not (model := fitted.models[number]).diverged:
-                predict = (
-                    experiment.method_spec(experiment.task(figure.task), method)
-                    .build(runtime)
-                    .predict
-                )
-                scorers[method] = partial(predict, model, runtime=runtime)
-        train = data.limited_to(["confidence"]).sample(number, "train")
-        negatives = data.negatives(number, "train") if data.negatives else None
-        assert figure.draw_trial
-        save_figure(figure.draw_trial(FirstTrial(train, negatives, scorers)), figure.note, paths)
+
+def draw_trial(
+    config: CheckedConfig,
+    figure: str,
+    pdf: Path,
+    png: Path,
+    positives: Path,
+    negatives: Path,
+    confidence: Path,
+    split: Path | None = None,
+    models: Sequence[Path] = (),
+) -> None:
+    """From the files of the first block of trials."""
+    experiment, planned = Contents(config).trial_figures[figure]
+    number, runtime = experiment.trial_numbers[0], Runtime(own_methods=own_method_files(config))
+    scorers = {}
+    for name, path in zip(planned.methods, models, strict=True):
+        if not (model := load_models(path).models[number]).diverged:
+            method = experiment.task(planned.task).method_spec(name).build(runtime)
+            scorers[name] = partial(method.predict, model, runtime=runtime)
+    data = TaskData.load(positives, negatives, confidence, split)
+    assert planned.draw_trial and data.negatives
+    train = data.limited_to(["confidence"]).sample(number, "train")
+    drawing = planned.draw_trial(FirstTrial(train, data.negatives(number, "train"), scorers))
+    save_figure(drawing, planned.note, [pdf, png])

@@ -1,15 +1,14 @@
 """Learning curves: each epoch's training and validation loss, as a table and a figure."""
 
-import json
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
+from pconflearn.experiments.catalog import CheckedConfig, experiment_of
 from pconflearn.experiments.experiment import Experiment
 from pconflearn.experiments.report.canvas import add_legend, panels, save_figure
 from pconflearn.experiments.report.section import section_of
-from pconflearn.experiments.results.trials_table import write_csv
+from pconflearn.experiments.results.trials_table import read_rows, write_csv
 
 _LOSSES = {"training_loss": ("Training", "#0072B2"), "validation_loss": ("Validation", "#D55E00")}
 _COLUMNS = ["task", "method", "trial", "epoch", *_LOSSES]
@@ -18,26 +17,26 @@ _COLUMNS = ["task", "method", "trial", "epoch", *_LOSSES]
 def methods_with_curves(experiment: Experiment) -> list[str]:
     """Those that choose an epoch on validation."""
     found = map(experiment.method, experiment.methods)
-    return [m.name for m in found if m.uses_autograd or "weight_decays" in m.setting_names]
+    return [m.name for m in found if m.uses_autograd or "weight_decays" in m.model_fields]
 
 
 def save_curves(
-    experiment: Experiment, row_files: Iterable[Path], table: Path, figures: Iterable[Path]
+    config: CheckedConfig, experiment: str, rows: list[Path], csv: Path, pdf: Path, png: Path
 ) -> None:
     """Each is of the weight decay that was chosen. A model that diverged has none."""
-    rows = [row for path in row_files for row in json.loads(path.read_text(encoding="utf-8"))]
+    section = section_of(experiment_of(experiment, config))
     curves = pd.DataFrame(
         [
             (row["task"], row["method"], row["trial"], epoch, *losses)
-            for row in rows
-            if row["trial"] in experiment.trial_numbers and row["curves"]
+            for row in read_rows(rows)
+            if row["trial"] in section.experiment.trial_numbers and row["curves"]
             for epoch, losses in enumerate(zip(*map(row["curves"].get, _LOSSES), strict=True), 1)
         ],
         columns=_COLUMNS,
     )
-    write_csv(table, curves)
+    write_csv(csv, curves)
 
-    section, methods = section_of(experiment), methods_with_curves(experiment)
+    methods = methods_with_curves(section.experiment)
     figure, row = panels(2.2, len(methods))
     for axes, method in zip(row, methods, strict=True):
         by_epoch = curves[curves["method"] == method].groupby("epoch")
@@ -49,4 +48,4 @@ def save_curves(
     row[0].set_ylabel("The method's own loss")
     add_legend(figure)
     what = f"{section.title}: the median and the quartiles over all tasks and trials."
-    save_figure(figure, f"{what} {section.note}".strip(), figures)
+    save_figure(figure, f"{what} {section.note}".strip(), [pdf, png])

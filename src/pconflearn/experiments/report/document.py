@@ -10,7 +10,7 @@ import pandas as pd
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments.experiment import BaseExperiment
 from pconflearn.experiments.report import overview, verdicts
-from pconflearn.experiments.report.blocks import Block, Chapter, Document, Paragraph, Plate
+from pconflearn.experiments.report.blocks import Block, Chapter, Document, FigureGroup, Paragraph
 from pconflearn.experiments.report.claims import count_verdicts, judge
 from pconflearn.experiments.report.comparison_table import all_methods_table, comparison_table
 from pconflearn.experiments.report.findings import find
@@ -22,8 +22,8 @@ from pconflearn.experiments.report.section import (
     APPENDIX,
     DISCUSSION,
     PAPER,
+    ReportSection,
     Results,
-    Section,
     section_of,
 )
 from pconflearn.experiments.report.settings_table import settings_table
@@ -149,17 +149,17 @@ class Report:
         self._said.update(fresh)
         return Paragraph(sentences(*fresh))
 
-    def _of(self, part: str) -> list[Section]:
+    def _of(self, part: str) -> list[ReportSection]:
         return [section for section in self._results if section.part == part]
 
-    def _claims_of(self, section: Section) -> pd.DataFrame:
+    def _claims_of(self, section: ReportSection) -> pd.DataFrame:
         return self._claims[self._claims["experiment"] == section.experiment.name]
 
     def _scale(self) -> str:
         shown = self._of(PAPER) or self._sections
         return sentences(*(f"{s.title} is {_uncapped(s.note)}" for s in shown if s.note))
 
-    def _reasons(self, probes: list[Section]) -> list[str]:
+    def _reasons(self, probes: list[ReportSection]) -> list[str]:
         gaps = [text for s in self._of(PAPER) for text in s.reasons(self._results[s])]
         causes = next(filter(None, (s.reasons(self._results[s]) for s in probes)), None)
         untested = ["This run varies none of our assumptions, and so shows no cause."]
@@ -174,20 +174,20 @@ class Report:
             )
         return blocks
 
-    def _summaries(self) -> dict[Section, pd.DataFrame]:
+    def _summaries(self) -> dict[ReportSection, pd.DataFrame]:
         """Of all methods, for each experiment that has any."""
         found = {s: own.summary for s, own in self._results.items() if len(own.rows)}
         found |= {section: own.summary for section, own in self._compared.items()}
         return {section: found[section] for section in self._sections if section in found}
 
-    def _chapter(self, section: Section, is_subsection: bool = False) -> list[Chapter]:
+    def _chapter(self, section: ReportSection, is_subsection: bool = False) -> list[Chapter]:
         if not (results := self._results.get(section)):
             return []
         blocks: list[Block] = [self._new(section.findings(results)), section.table(results)]
         if section.part == DISCUSSION:
             blocks += map(Paragraph, section.discussion(results))
         for caption, figures in groupby(section.figures(), lambda figure: figure.caption):
-            blocks.append(Plate([figure.name for figure in figures], caption))
+            blocks.append(FigureGroup([figure.name for figure in figures], caption))
         if section.part != PAPER:
             blocks += verdicts.claims_blocks(section, self._claims_of(section))
         return [Chapter(section.title, blocks, is_subsection)]
@@ -196,7 +196,7 @@ class Report:
         tables = [verdicts.claims_blocks(s, self._claims_of(s)) for s in self._of(PAPER)]
         return [Chapter("Every claim", [block for blocks in tables for block in blocks])]
 
-    def _others(self, section: Section) -> list[Chapter]:
+    def _others(self, section: ReportSection) -> list[Chapter]:
         if not (compared := self._compared.get(section)):
             return []
         methods = section.experiment.compared_methods
@@ -208,7 +208,7 @@ class Report:
         blocks.append(comparison_table(section, compared.comparison))
         return [Chapter(f"New methods on {section.title}", blocks)]
 
-    def _discussion(self, probes: list[Section]) -> list[Chapter]:
+    def _discussion(self, probes: list[ReportSection]) -> list[Chapter]:
         blocks = [
             paragraph
             for section in self._of(PAPER)

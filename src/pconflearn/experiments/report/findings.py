@@ -15,7 +15,7 @@ from pconflearn.experiments.report.claims import (
     REPRODUCED,
 )
 from pconflearn.experiments.report.labels import label, number, signed, with_interval
-from pconflearn.experiments.report.section import PAPER, Section
+from pconflearn.experiments.report.section import PAPER, ReportSection
 from pconflearn.experiments.report.statistics import method_means
 
 _OURS = "logit_regression"
@@ -64,7 +64,9 @@ class Findings:
     logit_regression: list[Case]
 
 
-def find(summaries: Mapping[Section, pd.DataFrame], claims: pd.DataFrame, caveats: str) -> Findings:
+def find(
+    summaries: Mapping[ReportSection, pd.DataFrame], claims: pd.DataFrame, caveats: str
+) -> Findings:
     papers = [section for section in summaries if section.part == PAPER]
     posters = claims[claims["counts"] & (claims["source"] == POSTER)]
     share = "" if len(papers) == len(protocol.SETTINGS) else f"{len(papers)} of "
@@ -84,7 +86,7 @@ def find(summaries: Mapping[Section, pd.DataFrame], claims: pd.DataFrame, caveat
     )
 
 
-def _table(section: Section, claims: pd.DataFrame) -> PosterTable | None:
+def _table(section: ReportSection, claims: pd.DataFrame) -> PosterTable | None:
     means = claims[claims["task"] == ALL_TASKS].set_index("claim")
     if "versus_weighted" not in means.index or pd.isna(means.at["versus_weighted", "estimate"]):
         return None
@@ -109,7 +111,7 @@ def _table(section: Section, claims: pd.DataFrame) -> PosterTable | None:
     )
 
 
-def _cases(section: Section, summary: pd.DataFrame) -> Iterator[Case]:
+def _cases(section: ReportSection, summary: pd.DataFrame) -> Iterator[Case]:
     """The mean of each of the paper's tables, and the sweeps' worst under the least noise."""
     if "method" not in summary or not {_OURS, "pconf"} <= set(summary["method"]):
         return
@@ -119,11 +121,13 @@ def _cases(section: Section, summary: pd.DataFrame) -> Iterator[Case]:
     elif section.experiment.name == "sweeps":
         means = summary.pivot(index="task", columns="method", values="mean")
         tasks = {name: section.experiment.task(name) for name in means.index}
-        noise = pd.Series({name: t.value for name, t in tasks.items() if t.sweep == "noise"})
+        noise = pd.Series(
+            {n: t.factors["value"] for n, t in tasks.items() if t.factors["sweep"] == "noise"}
+        )
         gaps = (means[_OURS] - means["pconf"])[noise.index[noise == noise.min()]].dropna()
         if len(gaps):
             task = tasks[gaps.idxmin()]
-            where = f"setup {task.setup} of the Gaussians under a noise of only {task.value:g}"
+            where = f"setup {task.setup} of the Gaussians under a noise of only {noise.min():g}"
             yield _case(where + reduced, means.loc[gaps.idxmin()])
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pconflearn.experiments import protocol
 from pconflearn.experiments.report.labels import number
-from pconflearn.experiments.report.section import Section
+from pconflearn.experiments.report.section import ReportSection
 from pconflearn.experiments.report.statistics import highest
 from pconflearn.experiments.report.tables import Cell, Table, cells
 
@@ -14,7 +14,7 @@ from pconflearn.experiments.report.tables import Cell, Table, cells
 _NEAR_POINTS = 0.5
 
 
-def guide_table(kinds: Iterable[tuple[Section, dict[str, pd.Series]]]) -> Table | None:
+def guide_table(kinds: Iterable[tuple[ReportSection, dict[str, pd.Series]]]) -> Table | None:
     groups = [
         [_row(section, kind, means) for kind, means in own.items() if highest(means)]
         for section, own in kinds
@@ -27,7 +27,7 @@ def guide_table(kinds: Iterable[tuple[Section, dict[str, pd.Series]]]) -> Table 
     return Table("guide", caption, header, groups, word_columns=2) if groups[1:] else None
 
 
-def _row(section: Section, kind: str, means: pd.Series) -> list[Cell]:
+def _row(section: ReportSection, kind: str, means: pd.Series) -> list[Cell]:
     best = means[highest(means)]
     names: list[str] = []
     while (name := highest(means.drop(names))) and means[name] >= best - _NEAR_POINTS:

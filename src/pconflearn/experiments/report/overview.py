@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pconflearn.experiments import protocol
-from pconflearn.experiments.report.blocks import Plate
+from pconflearn.experiments.report.blocks import FigureGroup
 from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legend, colour, panels
 from pconflearn.experiments.report.labels import label
 from pconflearn.experiments.report.replication import Replication
@@ -13,8 +13,8 @@ FIGURE = "overview"
 _MARKERS = {"pconf": "o", "weighted": "s", "autoencoder": "^", "supervised": "+"}
 
 
-def plate() -> Plate:
-    return Plate(
+def plate() -> FigureGroup:
+    return FigureGroup(
         [FIGURE],
         "Every cell of the poster's tables: our mean test accuracy (%) against the poster's. A "
         "cell on the line is the same in both. (I): a setting was inferred from these cells.",

@@ -25,7 +25,7 @@ from pconflearn.experiments.report.poster import (
     poster_mean,
     poster_outcome,
 )
-from pconflearn.experiments.report.section import Results, Section
+from pconflearn.experiments.report.section import ReportSection, Results
 from pconflearn.experiments.report.statistics import (
     Estimate,
     Gap,
@@ -38,7 +38,7 @@ from pconflearn.experiments.report.tables import sentences
 _RIVALS = ("weighted", "autoencoder")
 
 
-class Replication(Section):
+class Replication(ReportSection):
     # What one task is called in a sentence.
     task_noun: ClassVar[str]
 

@@ -1,14 +1,14 @@
 """What the report asks of a family of experiments, and the usual answers.
 
-A family's module in `sections` has its name, and calls its subclass `SECTION`. Planning a run
-imports it, so it leaves importing matplotlib to `canvas`.
+An experiment names its subclass as its `report`. Planning a run imports that, so it leaves
+importing matplotlib to `canvas`.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
+from pconflearn.experiments.catalog import FAMILIES
 from pconflearn.experiments.datasets.samples import Sample
 from pconflearn.experiments.experiment import NOT_COMPETING, BaseExperiment, Experiment
 from pconflearn.experiments.report.canvas import Drawing
@@ -78,7 +79,7 @@ class Results:
 class FirstTrial:
     # The positives, with their confidences.
     train: Sample
-    negatives: NDArray[Any] | None
+    negatives: NDArray[Any]
     # By method: from inputs to scores.
     scorers: Mapping[str, Callable[[NDArray[Any]], NDArray[Any]]]
 
@@ -96,7 +97,7 @@ class Figure:
     methods: Sequence[str] = ()
 
 
-class Section:
+class ReportSection:
     """Has a row for each task and a column for each method, as on the poster."""
 
     results_file: ClassVar[str] = layout.SUMMARY
@@ -182,7 +183,7 @@ class Section:
 
     def explain(self, methods: list[str]) -> list[str]:
         known = (_METHODS[name] for name in methods if name in _METHODS)
-        return [text.format(**self.experiment.resolved.layer()) for text in known]
+        return [text.format(**self.experiment.resolved.raw()) for text in known]
 
     def averages(self, results: Results) -> str:
         return self.means_sentence(method_means(results.summary))
@@ -234,7 +235,7 @@ class Section:
 
     @property
     def balance_key(self) -> str:
-        if not any(map(self.experiment.balances_test, self.experiment.list_tasks())):
+        if not any(task.balances_test for task in self.experiment.list_tasks()):
             return ""
         return "The test classes differ in size, so each counts for half: a constant scores 50."
 
@@ -250,7 +251,7 @@ class Section:
         return f"In round brackets: how many models, if any, gave {meaning}{exception}."
 
 
-class StudySection(Section):
+class StudySection(ReportSection):
     """Its results are a `Study`'s own file, so it must supply its `table` and `findings`."""
 
     results_file = layout.STUDY
@@ -264,7 +265,6 @@ class StudySection(Section):
         return Results(read_study(path), rows[:0])
 
 
-def section_of(experiment: BaseExperiment) -> Section:
-    module = import_module(f"pconflearn.experiments.report.sections.{experiment.family}")
-    section: Section = module.SECTION(experiment)
+def section_of(experiment: BaseExperiment) -> ReportSection:
+    section: ReportSection = resolve_name(f"{FAMILIES}.{experiment.report}")(experiment)
     return section

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
-from pconflearn.experiments.report.blocks import Block, Paragraph, Plate
+from pconflearn.experiments.report.blocks import Block, FigureGroup, Paragraph
 from pconflearn.experiments.report.canvas import Drawing, add_legend, name_rows, panels
 from pconflearn.experiments.report.claims import (
     ALL_TASKS,
@@ -23,7 +23,7 @@ from pconflearn.experiments.report.claims import (
 from pconflearn.experiments.report.labels import signed, with_interval
 from pconflearn.experiments.report.poster import POSTER_ALPHA
 from pconflearn.experiments.report.replication import Replication
-from pconflearn.experiments.report.section import Section
+from pconflearn.experiments.report.section import ReportSection
 from pconflearn.experiments.report.tables import Cell, Table, cells, sentences
 
 FIGURE = "verdicts"
@@ -69,7 +69,7 @@ def rules(alpha: float) -> list[Block]:
     ]
 
 
-def claims_blocks(section: Section, claims: pd.DataFrame) -> list[Block]:
+def claims_blocks(section: ReportSection, claims: pd.DataFrame) -> list[Block]:
     """Of one experiment."""
     if claims.empty:
         return []
@@ -177,8 +177,8 @@ def tally(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Block]:
     return [Table("tally", caption, header, [rows])] if rows else []
 
 
-def plate() -> Plate:
-    return Plate(
+def plate() -> FigureGroup:
+    return FigureGroup(
         [FIGURE],
         "Pconf's lead over Weighted: our interval and verdict, and the poster's. A very wide "
         "interval runs off its axis.",
@@ -207,7 +207,7 @@ def plot_verdicts(sections: Sequence[Replication], claims: pd.DataFrame) -> Draw
     return figure
 
 
-def with_leads(sections: Sequence[Section]) -> list[Replication]:
+def with_leads(sections: Sequence[ReportSection]) -> list[Replication]:
     """Those that the figure shows."""
     return [
         section

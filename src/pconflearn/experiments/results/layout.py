@@ -1,5 +1,7 @@
 """A run's results, under `results/<name>/`. The braces are Snakemake wildcards."""
 
+from pathlib import Path
+
 TRIALS = "trials.csv"
 RECORD = "run.json"
 STUDY = "{experiment}.csv"
@@ -13,6 +15,8 @@ CLAIMS = "claims.csv"
 TEX = "paper.tex"
 PDF = "paper.pdf"
 HTML = "report.html"
+# What earlier code or settings had published.
+SUPERSEDED = "superseded"
 
 # The run of this name trains nothing: its rows are committed.
 REFERENCE = "reference"
@@ -20,3 +24,7 @@ REFERENCE = "reference"
 
 def root_of(name: str) -> str:
     return f"results/{name}"
+
+
+def figure_files(stem: Path) -> dict[str, Path]:
+    return {suffix: Path(f"{stem}.{suffix}") for suffix in ("pdf", "png")}

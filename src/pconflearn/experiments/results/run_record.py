@@ -2,7 +2,9 @@
 
 import json
 import platform
+import subprocess
 from collections.abc import Iterable
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from pconflearn.core.errors import UserError, require_known_format
 from pconflearn.core.files import write_text
 from pconflearn.experiments.catalog import chosen
 from pconflearn.experiments.config.models import Config
-from pconflearn.experiments.results.provenance import package_versions
+from pconflearn.experiments.project import PROJECT
 
 FORMAT_VERSION = 2
 # As JSON. docs/interface.md lists its keys.
@@ -20,7 +22,7 @@ Record = dict[str, Any]
 def describe_run(config: Config, hardware: Iterable[str], commit: str) -> Record:
     return {
         "format_version": FORMAT_VERSION,
-        "config": config.layer(),
+        "config": config.raw(),
         "commit": commit,
         "packages": {"python": platform.python_version(), **package_versions()},
         "platform": f"{platform.system()} {platform.machine()}",
@@ -53,3 +55,30 @@ def read_record(path: Path) -> Record:
         for name in ("fashion_mnist", "cifar10"):
             record["config"].setdefault(name, {})["scaling"] = "mixed"
     return record | {"format_version": FORMAT_VERSION}
+
+
+_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "torchvision", "snakemake")
+
+
+def code_version() -> str:
+    """The checkout's commit, marked if tracked files differ from it; else the package's version."""
+    if (PROJECT / ".git").exists():
+        command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+        try:
+            return subprocess.check_output(
+                command, cwd=PROJECT, text=True, stderr=subprocess.DEVNULL
+            ).strip()
+        except (OSError, subprocess.CalledProcessError):
+            pass
+    return f"pconflearn {_version('pconflearn')}"
+
+
+def package_versions() -> dict[str, str]:
+    return {name: _version(name) for name in _PACKAGES}
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "unknown"

@@ -1,6 +1,6 @@
 """A study's measurements, such as `theory.csv`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +11,17 @@ from pconflearn.core.files import write_text
 FORMAT_VERSION = 1
 
 
-def write_study(path: Path, rows: Iterable[Mapping[str, object]], commit: str) -> None:
-    _write(path, pd.DataFrame(rows).assign(commit=commit, format_version=FORMAT_VERSION))
+def write_study(path: Path, rows: Iterator[Mapping[str, object]], commit: str) -> None:
+    """`rows` are measured as they are asked for."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # the order of a sum depends on the thread count
+        table = pd.DataFrame(rows)
+    _write(path, table.assign(commit=commit, format_version=FORMAT_VERSION))
 
 
-def join_studies(path: Path, parts: Iterable[Path]) -> None:
-    _write(path, pd.concat(map(read_study, parts)))
+def join_studies(parts: list[Path], results: Path) -> None:
+    _write(results, pd.concat(map(read_study, parts)))
 
 
 def _write(path: Path, table: pd.DataFrame) -> None:

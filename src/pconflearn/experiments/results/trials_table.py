@@ -1,8 +1,9 @@
 """`trials.csv`: one row for each trial of each method on each task."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -44,10 +45,13 @@ COLUMNS = {
 }
 
 
-def gather_rows(paths: Iterable[str | Path], experiments: Sequence[Experiment]) -> pd.DataFrame:
+def read_rows(paths: Iterable[Path]) -> list[dict[str, Any]]:
+    return [row for path in paths for row in json.loads(path.read_bytes())]
+
+
+def gather_rows(paths: Iterable[Path], experiments: Sequence[Experiment]) -> pd.DataFrame:
     """The evaluation jobs' rows, less any trials that were not asked for."""
-    rows = [row for path in paths for row in json.loads(Path(path).read_text(encoding="utf-8"))]
-    return arrange(pd.DataFrame(rows, columns=list(COLUMNS)), experiments)
+    return arrange(pd.DataFrame(read_rows(paths), columns=list(COLUMNS)), experiments)
 
 
 def arrange(rows: pd.DataFrame, experiments: Sequence[Experiment]) -> pd.DataFrame:
@@ -91,18 +95,22 @@ def read_trials(path: Path) -> pd.DataFrame:
 
 
 def experiment_rows(
-    rows: pd.DataFrame, experiment: Experiment, complete: bool = True
+    rows: pd.DataFrame,
+    experiment: Experiment,
+    complete: bool = True,
+    way_out: str = "keep such runs apart, under different names",
 ) -> pd.DataFrame:
     """One experiment's rows, checked to be each trial once, made with the config's settings."""
     own = arrange(rows, [experiment])
-    way_out = "keep such runs apart, under different names"
     for (task, method), cell in own.groupby(["task", "method"], sort=False):
         name = f"{experiment.name} {task} {method}"
-        expected = experiment.trial_settings(task, method)
-        if any(json.loads(text) != expected for text in cell["settings"].unique()):
-            raise UserError(
-                f"rows of {name} were made with other settings than the run's: {way_out}"
-            )
+        expected = experiment.task(task).trial_settings(method)
+        for text in cell["settings"].unique():
+            for setting, theirs, ours in _differences("", json.loads(text), expected):
+                raise UserError(
+                    f"rows of {name} were made with other settings, as {setting[1:]} was {theirs} "
+                    f"and is {ours} in this run: {way_out}"
+                )
         if cell["trial"].duplicated().any():
             raise UserError(f"{name} has the same trial twice: {way_out}")
     expected_count = experiment.trials * len(experiment.tasks) * len(experiment.methods)
@@ -111,3 +119,12 @@ def experiment_rows(
             f"{experiment.name} has {len(own)} of its {expected_count} rows: finish the run first"
         )
     return own
+
+
+def _differences(path: str, first: Any, second: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(first, dict) and isinstance(second, dict):
+        for key in first | second:
+            values = (side.get(key, "the default") for side in (first, second))
+            yield from _differences(f"{path}.{key}", *values)
+    elif first != second:
+        yield path, first, second

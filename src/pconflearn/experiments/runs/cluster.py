@@ -3,7 +3,12 @@
 import os
 import shlex
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.cost import Cost
 
 # Conda-forge's CUDA builds require a driver, and solve on a node with none only if it is declared.
 _ASSUMED_CUDA = "12.9"
@@ -33,3 +38,20 @@ def wrap_slurm_commands(folder: Path) -> None:
         (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
         (folder / name).chmod(0o755)
     os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+def resources(cost_of: Callable[[Any], Cost], config: Config) -> dict[str, Any]:
+    """A rule's resources, each a function of a job's wildcards as `cost_of` is."""
+
+    def gpus(wildcards: Any) -> int | None:
+        return 1 if config.device == "cuda" and cost_of(wildcards).network_seconds else None
+
+    slurm = config.slurm
+    return {
+        "mem_mb": lambda w, attempt: cost_of(w).megabytes_to_request(attempt, bool(gpus(w))),
+        "runtime": lambda w, attempt: cost_of(w).minutes_to_request(attempt, slurm.max_minutes),
+        # No task count beside it: with one, the plugin asks for --ntasks-per-gpu.
+        "gpu": gpus,
+        "slurm_partition": lambda w: (slurm.gpu_partition if gpus(w) else None) or slurm.partition,
+        "slurm_account": slurm.account,
+    }

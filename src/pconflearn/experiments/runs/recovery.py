@@ -1,66 +1,93 @@
 """Making a run's folder safe to go on in, whatever became of the last run there."""
 
 import getpass
+import json
+import logging
 import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pconflearn.core.errors import UserError
-from pconflearn.experiments.runs.run_lock import RunLock
+from pconflearn.core.files import write_text
+from pconflearn.experiments.results import layout
+from pconflearn.experiments.runs.lock import RunLock
+from pconflearn.experiments.runs.plan import Plan
+from pconflearn.experiments.runs.script import SIZES
+from pconflearn.experiments.runs.snakemake_internals import remove_locks_of
+from pconflearn.experiments.runs.snapshot import Snapshot
 
-_SNAKEMAKE_LOCKS = Path(".snakemake/locks")
-# Marks the runs whose settings and code Snakemake has on record in this folder.
-_KNOWN_RUNS = Path(".snakemake/pconf/runs")
+logger = logging.getLogger(__name__)
+
 # As in profiles/slurm.
 _SLURM_JOB_PREFIX = "pconf"
 
 
-def lock_of(root: Path) -> RunLock:
-    return RunLock(root / ".lock")
-
-
-def take_over(root: Path, trust_results: bool) -> None:
-    """Lock `root` for this process, and clear what a killed run left in it."""
-    lock = lock_of(root)
+@contextmanager
+def taken_over(root: Path, snapshot: Snapshot) -> Iterator[Plan]:
+    """Lock `root`, take the snapshot, plan the run, and clear what is in that plan's way."""
+    lock = RunLock(root)
     held, holder = lock.is_held(), lock.holder()
     if held:
         raise lock.refusal()
     if holder and held is None:
         raise UserError(
             f"{root} was locked by process {holder['pid']} on {holder['host']}, and from here it "
-            "cannot be told whether that still runs. If it does not, run the same command once "
-            "with --unlock"
+            "cannot be told whether that still runs. If it does not, run pconf reproduce once "
+            "with the same config and --unlock, or delete that folder's file .lock"
         )
     if holder and (jobs := _queued_slurm_jobs()):
         raise UserError(
             f"the last run of {root} was killed, and Slurm still has jobs from this folder: wait "
             f"for them, or cancel them with: scancel {' '.join(jobs)}"
         )
-    known = _KNOWN_RUNS / root.name
-    if (root / "work").exists() and not known.exists() and not trust_results:
-        raise UserError(
-            f".snakemake has no record of the settings and code behind {root}/work, so its results "
-            "may be stale. If neither has changed, run the same command once with "
-            "--touch --forceall; "
-            "otherwise delete that folder, or give this run another name"
-        )
-    lock.acquire()
-    known.parent.mkdir(parents=True, exist_ok=True)
-    known.touch()
-    if holder:
-        for path in _SNAKEMAKE_LOCKS.glob("*.lock"):
-            if path.read_text(encoding="utf-8").startswith(f"{root}/"):
+    with lock.held():
+        if holder:
+            remove_locks_of(root)
+        if held is False:
+            for path in root.rglob(".*.part"):
+                path.unlink(missing_ok=True)
+        snapshot.take()
+        plan = Plan(snapshot.config)
+        snapshot.require_unchanged()
+        clear_stale(plan)
+        yield plan
+
+
+def clear_stale(plan: Plan) -> None:
+    """Remove working files that were cut off, and set aside what another plan published."""
+    for folder in (plan.work / name for name in plan.jobs):
+        try:
+            sizes = json.loads((folder / SIZES).read_bytes()) if (folder / SIZES).exists() else {}
+        except ValueError:
+            sizes = {path.relative_to(folder): None for path in folder.rglob("*.*")}
+        for path, size in ((folder / name, size) for name, size in sizes.items()):
+            if path.exists() and path.stat().st_size != size:
+                logger.warning("%s was cut off or changed, and is made again.", path)
                 path.unlink()
-    if held is False:
-        for path in root.rglob(".*.part"):
-            path.unlink(missing_ok=True)
+    stamp = plan.root / ".plan"
+    earlier = stamp.read_text(encoding="utf-8") if stamp.exists() else ""
+    if earlier == plan.key or plan.config.name == layout.REFERENCE:
+        return
+    aside = plan.root / layout.SUPERSEDED / time.strftime("%Y-%m-%d_%H%M%S")
+    patterns = ["*.csv", layout.RECORD, "figures", "curves", "tables", "paper.*", layout.HTML]
+    if published := [path for pattern in patterns for path in plan.root.glob(pattern)]:
+        aside.mkdir(parents=True, exist_ok=True)
+        for path in published:
+            path.rename(aside / path.name)
+        logger.warning(
+            "The code or the settings have changed. The earlier results are in %s.", aside
+        )
+    write_text(stamp, plan.key)
 
 
 def unlock(root: Path) -> None:
     """For `--unlock`, which removes Snakemake's locks of every run in the folder."""
     for folder in root.parent.glob("*/"):
-        if lock_of(folder).is_held():
-            raise lock_of(folder).refusal()
-    lock_of(root).forget_holder()
+        if RunLock(folder).is_held():
+            raise RunLock(folder).refusal()
+    RunLock(root).forget_holder()
 
 
 def _queued_slurm_jobs() -> list[str]:

@@ -1,42 +1,53 @@
-"""Running a script of the workflow: each parameter of its `main` is an option of that name."""
+"""Calling a step with its arguments, which come as JSON under either scheduler."""
 
-import argparse
+import inspect
+import json
 import logging
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
-from typing import Any, get_type_hints
+from pkgutil import resolve_name
+from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import validate_call
 
 from pconflearn.core.errors import UserError
+from pconflearn.core.files import write_text
+from pconflearn.experiments.runs.lock import exit_with_run
+
+# In a job's folder: the size of each output, by which one that was cut off later is known.
+SIZES = "sizes.json"
 
 
-def run_script(main: Callable[..., None]) -> None:
+def call(step: Callable[..., None], arguments: dict[str, Any]) -> None:
+    """It is given those that it names, as the types that it names."""
+    names = inspect.signature(step).parameters
+    validate_call(step)(**{name: arguments[name] for name in names if name in arguments})
+
+
+def run_job(arguments: dict[str, Any]) -> None:
+    folder = Path(arguments["folder"])
+    runtime = arguments["runtime"] | {"checkpoint_path": folder / "progress.checkpoint"}
+    call(resolve_name(arguments["step"]), arguments | {"runtime": runtime})
+    sizes = {name: (folder / name).stat().st_size for name in arguments["outputs"]}
+    write_text(folder / SIZES, json.dumps(sizes))
+    for checkpoint in folder.glob("*.checkpoint"):
+        checkpoint.unlink()
+
+
+def start_job_process() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("pconflearn").setLevel(logging.INFO)
-    # Imported by name: how a run is guarded is no part of a job's fingerprint.
-    import_module("pconflearn.experiments.runs.run_lock").exit_with_run()
-    types = get_type_hints(main, include_extras=True)
-    del types["return"]
-    parser = argparse.ArgumentParser(fromfile_prefix_chars="@", allow_abbrev=False)
-    for name in types:
-        parser.add_argument(f"--{name}", nargs="*", required=True)
-    given = vars(parser.parse_args())
+    exit_with_run()
+
+
+def run_script(main: Callable[..., None] | None = None) -> None:
+    """For Snakemake. The arguments are on standard input, as they may be very long."""
+    start_job_process()
+    arguments = json.load(sys.stdin.buffer)
     try:
-        main(**{name: _parsed(given[name], kind) for name, kind in types.items()})
+        call(main, arguments) if main else run_job(arguments)
     except UserError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error}. Mend that and repeat the command; finished work is kept.")
-
-
-def _parsed(words: list[str], kind: Any) -> Any:
-    """An input that a job is not given comes as no words, and anything structured as JSON."""
-    if kind == list[Path]:
-        return [Path(word) for word in words if word]
-    if kind == Path | None:
-        return Path(words[0]) if words else None
-    (word,) = words
-    return kind(word) if kind in (Path, str) else TypeAdapter(kind).validate_json(word)

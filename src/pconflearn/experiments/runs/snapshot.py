@@ -14,8 +14,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pconflearn.core.errors import UserError
+from pconflearn.core.files import write_text
 from pconflearn.experiments.catalog import parse_config
 from pconflearn.experiments.config.models import Config
+from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.project import OWN_METHOD_COPY, PACKAGE, PROJECT, REFERENCE_ROWS
 
 # Tells a cluster job, which reads the Snakefile anew, where the copy is. Also in startup.smk.
@@ -26,18 +28,32 @@ _RUN_FILE = "run.json"
 class Snapshot:
     """Laid out as a checkout is, whether it is taken of one or of the installed package."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, commit: str) -> None:
+        self.config, self.commit = config, commit
         self.folder = Path(".snakemake/pconf/code", config.name).absolute()
+        self.library = self.folder / "src"
 
-    def take(self, commit: str) -> None:
+    @classmethod
+    def inherited(cls) -> "Snapshot":
+        """In a job on a cluster: that of the run that submitted it."""
+        if _VARIABLE not in os.environ:
+            raise UserError(f"this job did not inherit {_VARIABLE}: export the environment to jobs")
+        settings, commit = json.loads(Path(os.environ[_VARIABLE], _RUN_FILE).read_bytes())
+        # With auto it asked for no GPU, so any that it sees is someone else's.
+        return cls(
+            parse_config(settings, {"device": "cpu"} if settings["device"] == "auto" else {}),
+            commit,
+        )
+
+    def take(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         for original, copy in self._files():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, copy)
-        (self.folder / _RUN_FILE).write_text(
-            json.dumps([self._config.layer(), commit]), encoding="utf-8"
-        )
+        write_text(self.folder / _RUN_FILE, json.dumps([self.config.raw(), self.commit]))
+
+    def pass_on(self) -> None:
+        """To the jobs that this process submits."""
         os.environ[_VARIABLE] = str(self.folder)
 
     def require_unchanged(self) -> None:
@@ -47,21 +63,22 @@ class Snapshot:
                 raise UserError(f"{original} changed as the run was starting: repeat the command")
 
     def command(self, script: str, in_conda: bool) -> str:
-        library, path = self.folder / "src", self.folder / "workflow/scripts" / script
+        path = self.folder / "workflow/scripts" / script
         python = shlex.join(["python" if in_conda else sys.executable, str(path)])
-        return f'PYTHONPATH={shlex.quote(str(library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
+        return (
+            f'PYTHONPATH={shlex.quote(str(self.library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
+        )
 
-    def runtime(self, commit: str, code: str) -> str:
-        """A job's `Runtime`, as JSON."""
-        own = {name: str(self._own_method(name)) for name in self._config.own_methods}
-        settings = self._config.model_dump(include={"device", "checkpoint_seconds"})
-        return json.dumps(settings | {"commit": commit, "code": code, "own_methods": own})
+    @property
+    def runtime(self) -> Runtime:
+        own = {name: self._own_method(name) for name in self.config.own_methods}
+        return Runtime(self.config.device, self.config.checkpoint_seconds, None, own, self.commit)
 
     def _own_method(self, name: str) -> Path:
         return self.folder / OWN_METHOD_COPY.format(name=name)
 
     def _files(self) -> Iterator[tuple[Path, Path]]:
-        for name, method in self._config.own_methods.items():
+        for name, method in self.config.own_methods.items():
             yield Path(method.file).expanduser(), self._own_method(name)
         if REFERENCE_ROWS.exists():
             yield REFERENCE_ROWS, self.folder / REFERENCE_ROWS.relative_to(PROJECT)
@@ -72,11 +89,3 @@ class Snapshot:
                 is_litter = any(part.startswith((".", "_workflow")) for part in relative.parts)
                 if path.is_file() and path.suffix != ".pyc" and not is_litter:
                     yield path, self.folder / place / relative
-
-
-def inherited_run() -> tuple[Config, str]:
-    """The config and the commit of the run that submitted this job."""
-    if _VARIABLE not in os.environ:
-        raise UserError(f"this job did not inherit {_VARIABLE}: export the environment to jobs")
-    config, commit = json.loads(Path(os.environ[_VARIABLE], _RUN_FILE).read_text(encoding="utf-8"))
-    return parse_config(config), commit

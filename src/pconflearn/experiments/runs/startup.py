@@ -1,20 +1,22 @@
-"""What is settled before any job starts: the config, the device, the lock and the code."""
+"""What Snakemake settles before any job starts: the config, the device, the lock and the code."""
 
+import atexit
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.config.models import Config
-from pconflearn.experiments.config.overrides import Layer, read_assignment, read_yaml
+from pconflearn.experiments.config.overrides import RawConfig, read_assignment, read_yaml
 from pconflearn.experiments.results import layout
-from pconflearn.experiments.results.provenance import code_version
-from pconflearn.experiments.results.run_record import read_record
+from pconflearn.experiments.results.run_record import code_version, read_record
 from pconflearn.experiments.runs import cluster, recovery
-from pconflearn.experiments.runs.invocation import current_invocation
-from pconflearn.experiments.runs.snapshot import Snapshot, inherited_run
+from pconflearn.experiments.runs.plan import Plan
+from pconflearn.experiments.runs.snakemake_internals import current_invocation, is_main_process
+from pconflearn.experiments.runs.snapshot import Snapshot
 
 
 @contextmanager
@@ -25,15 +27,15 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"Error: {error}")
 
 
-def start(merged: Layer, files: Iterable[Path]) -> tuple[Config, str]:
-    """The run's config and commit, in Snakemake's main process."""
-    invocation, commit = current_invocation(), code_version()
+def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot]:
+    if not is_main_process(workflow):
+        snapshot = Snapshot.inherited()
+        return Plan(snapshot.config), snapshot
+    invocation = current_invocation(workflow)
     # Read again, as Snakemake's reading lets a repeated key or a decimal comma pass.
-    written = [*(read_yaml(Path(f)) for f in files), *map(read_assignment, invocation.assignments)]
-    config = check_config(merged, *written)
-    root = Path(layout.root_of(config.name))
-    if config.name == layout.REFERENCE:
-        config = _reference_config(root)
+    files = map(read_yaml, invocation.config_files)
+    config = config_of_run(merged, *files, *map(read_assignment, invocation.assignments))
+    root, snapshot = Path(layout.root_of(config.name)), Snapshot(config, code_version())
     if config.device == "cuda":
         cluster.declare_cuda()
     if invocation.is_local and config.device == "cuda":
@@ -42,22 +44,23 @@ def start(merged: Layer, files: Iterable[Path]) -> tuple[Config, str]:
         resolve_device("cuda")
     if invocation.unlock:
         recovery.unlock(root)
-    elif invocation.writes:
-        recovery.take_over(root, trust_results=invocation.vouches)
-        Snapshot(config).take(commit)
-        if not invocation.is_local:
-            cluster.wrap_slurm_commands(Snapshot(config).folder / "bin")
-    return config, commit
+    if not invocation.writes:
+        return Plan(config), snapshot
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    plan = until_exit.enter_context(recovery.taken_over(root, snapshot))
+    if not invocation.is_local:
+        snapshot.pass_on()
+        cluster.wrap_slurm_commands(snapshot.folder / "bin")
+    return plan, snapshot
 
 
-def join() -> tuple[Config, str]:
-    """The same, in a job on a cluster."""
-    config, commit = inherited_run()
-    # With auto it asked for no GPU, so any that it sees is someone else's.
-    return config.changed({"device": "cpu"} if config.device == "auto" else {}), commit
-
-
-def _reference_config(root: Path) -> Config:
+def config_of_run(*written: RawConfig) -> Config:
+    """The reference's is the one that it has on record."""
+    config = check_config(*written)
+    if config.name != layout.REFERENCE:
+        return config
+    root = Path(layout.root_of(config.name))
     if not (root / layout.RECORD).exists():
         raise UserError(
             f"the name {layout.REFERENCE} rebuilds the tables from the rows in {root}, and there "

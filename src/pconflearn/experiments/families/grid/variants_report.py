@@ -9,7 +9,7 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
-from pconflearn.experiments.families.grid.variants import FACTORS, Variants
+from pconflearn.experiments.families.grid.experiment import FACTORS, Variants
 from pconflearn.experiments.report.canvas import (
     POSTER_GREY,
     Drawing,
@@ -20,7 +20,7 @@ from pconflearn.experiments.report.canvas import (
 )
 from pconflearn.experiments.report.labels import label, number, signed, with_interval
 from pconflearn.experiments.report.poster import distance, poster_cells, poster_lead
-from pconflearn.experiments.report.section import DISCUSSION, Figure, Results, Section
+from pconflearn.experiments.report.section import DISCUSSION, Figure, ReportSection, Results
 from pconflearn.experiments.report.statistics import LEAD, Estimate, Gap, difference, method_means
 from pconflearn.experiments.report.tables import Cell, Table, cells, constant_mark, sentences
 
@@ -42,7 +42,7 @@ _PAIR = ("pconf", "weighted")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class VariantResult:
     """Of one variant, over the pairs."""
 
     factor: str
@@ -62,7 +62,7 @@ class Outcome:
         return Estimate.of(self.leads, LEAD)
 
 
-class VariantsSection(Section):
+class VariantsReport(ReportSection):
     experiment: Variants
 
     @property
@@ -70,8 +70,8 @@ class VariantsSection(Section):
         return DISCUSSION
 
     def task_columns(self, task: str) -> dict[str, str]:
-        variant = self.experiment.variant(task)
-        changed = f"{_FACTORS[variant.factor]} {variant.value}"
+        variant = self.experiment.task(task)
+        changed = f"{_FACTORS[variant.factors['factor']]} {variant.factors['value']}"
         return {"Negative class": label(variant.negative), "Variant": changed}
 
     def table(self, results: Results) -> Table:
@@ -96,6 +96,10 @@ class VariantsSection(Section):
             f"Mean test accuracy (%) over {counted(len(self._negatives), 'pair')} and "
             f"{counted(self.experiment.trials, 'trial')}; * marks the main table's setting.",
             f"The lead is Pconf's over Weighted. {self._level}" * self._has_leads,
+            f"The poster's lead here is {signed(theirs.value)}, and a variant whose lead is "
+            "smaller or larger is ruled out as the way to it."
+            if (theirs := self._has_leads and self._poster_lead)
+            else "",
             "Distance is the root mean square from the poster's cells; red is the nearest."
             * bool(len(self._poster)),
             self.constant_key(results.summary),
@@ -125,8 +129,8 @@ class VariantsSection(Section):
         if self._has_leads:
             kept = "The main tables keep the protocol's settings, whichever variant lands nearest."
             less = "The training here is reduced, so a variant may act otherwise in full."
-            found = (self._spans(outcomes), self._ruled_out(outcomes), self._nearest(outcomes))
-            return [sentences(*found, less * protocol.trains_less(self.experiment, _PAIR), kept)]
+            less *= protocol.trains_less(self.experiment, _PAIR)
+            return [sentences(self._nearest(outcomes), less, "No combination was tried.", kept)]
         return [text] if (text := self._nearest(outcomes)) else []
 
     def reasons(self, results: Results) -> list[str]:
@@ -155,17 +159,17 @@ class VariantsSection(Section):
         """Of each variant, in the order of the pairs."""
         found: dict[tuple[str, str], list[str]] = {}
         for task in self.experiment.tasks:
-            variant = self.experiment.variant(task)
-            found.setdefault((variant.factor, str(variant.value)), []).append(task)
+            factor, value = self.experiment.task(task).factors.values()
+            found.setdefault((factor, str(value)), []).append(task)
         return found
 
     @property
     def _negatives(self) -> list[str]:
-        return list(self.experiment.resolved.negatives)
+        return self.experiment.given.negatives
 
     @property
     def _dataset(self) -> str:
-        return label(self.experiment.dataset.name)
+        return label(self.experiment.given.dataset)
 
     @property
     def _has_leads(self) -> bool:
@@ -181,7 +185,7 @@ class VariantsSection(Section):
 
     @cached_property
     def _poster(self) -> pd.DataFrame:
-        poster = poster_cells(self.experiment.dataset.name)
+        poster = poster_cells(self.experiment.given.dataset)
         wanted = pd.MultiIndex.from_product([self._negatives, self.experiment.methods])
         found = poster[poster.index.isin(wanted)]
         return found if protocol.has_posters_tasks(self.experiment) else found.iloc[:0]
@@ -190,11 +194,11 @@ class VariantsSection(Section):
     def _poster_lead(self) -> Estimate | None:
         return poster_lead(self._poster, self._negatives) if len(self._poster) else None
 
-    def _is_usual(self, outcome: Outcome) -> bool:
+    def _is_usual(self, outcome: VariantResult) -> bool:
         _, setting = FACTORS[outcome.factor]
         return outcome.value == str(attrgetter(setting)(self.experiment.resolved))
 
-    def _outcomes(self, results: Results) -> list[Outcome]:
+    def _outcomes(self, results: Results) -> list[VariantResult]:
         found = []
         for (factor, value), tasks in self._tasks.items():
             own = results.summary[results.summary["task"].isin(tasks)]
@@ -203,60 +207,27 @@ class VariantsSection(Section):
             leads = pd.Series(dtype=float)
             if self._has_leads:
                 leads = results.by_trial(tasks, "pconf") - results.by_trial(tasks, "weighted")
-            found.append(Outcome(factor, value, own, leads, distance(gaps - self._poster["mean"])))
+            found.append(
+                VariantResult(factor, value, own, leads, distance(gaps - self._poster["mean"]))
+            )
         return found
 
-    def _change(self, outcome: Outcome, outcomes: list[Outcome]) -> Estimate | None:
+    def _change(self, outcome: VariantResult, outcomes: list[VariantResult]) -> Estimate | None:
         usual = next(filter(self._is_usual, outcomes), outcome)
         return None if usual is outcome else difference(outcome.leads, usual.leads, "paired", LEAD)
 
-    def _against_poster(self, outcome: Outcome) -> str:
+    def _against_poster(self, outcome: VariantResult) -> str:
         if not self._poster_lead or pd.isna(outcome.lead.error):
             return ""
         low, high = Gap.between(outcome.lead, self._poster_lead).interval(self._alpha)
         return "smaller" if high < 0 else "larger" if low > 0 else "compatible"
 
-    def _lead_columns(self, outcome: Outcome, outcomes: list[Outcome]) -> list[str]:
+    def _lead_columns(self, outcome: VariantResult, outcomes: list[VariantResult]) -> list[str]:
         estimates = (outcome.lead, self._change(outcome, outcomes))
         texts = [with_interval(e.value, *e.interval(self._alpha)) if e else "" for e in estimates]
         return [*texts, self._against_poster(outcome)]
 
-    def _spans(self, outcomes: list[Outcome]) -> str:
-        if not (usual := next(filter(self._is_usual, outcomes), None)) or pd.isna(usual.lead.error):
-            return ""
-        moved = []
-        for outcome in outcomes:
-            if change := self._change(outcome, outcomes):
-                low, high = change.interval(self._alpha)
-                if low > 0 or high < 0:
-                    moved.append(f"{outcome.name} ({signed(change.value)})")
-        return (
-            f"Under the variant marked *, Pconf's lead on these pairs is "
-            f"{with_interval(usual.lead.value, *usual.lead.interval(self._alpha))}. "
-            + (
-                f"It changes beyond chance with {listed(moved)}."
-                if moved
-                else "No variant is shown to change it beyond chance."
-            )
-        )
-
-    def _ruled_out(self, outcomes: list[Outcome]) -> str:
-        verdicts = [self._against_poster(outcome) for outcome in outcomes]
-        if not self._poster_lead or not all(verdicts):
-            return ""
-        kept = [o for o, verdict in zip(outcomes, verdicts, strict=True) if verdict == "compatible"]
-        text = f"The poster's lead there is {signed(self._poster_lead.value)}."
-        if len(kept) == len(outcomes):
-            return f"{text} These trials rule out none of the variants as the way to that lead."
-        if not kept:
-            return f"{text} That rules out every variant, though not a combination of them."
-        excluded = [o for o, v in zip(outcomes, verdicts, strict=True) if v != "compatible"]
-        return (
-            f"{text} Ruled out as the way to it, each on its own: {_named(excluded)}. Not ruled "
-            f"out: {_named(kept)}. Combinations were not tried."
-        )
-
-    def _nearest(self, outcomes: list[Outcome]) -> str:
+    def _nearest(self, outcomes: list[VariantResult]) -> str:
         ranked = sorted((o for o in outcomes if pd.notna(o.distance)), key=lambda o: o.distance)
         if len(ranked) < 2:
             return ""
@@ -306,11 +277,8 @@ def _pair_leads(by_cell: pd.DataFrame) -> pd.Series:
     return means["pconf"] - means["weighted"]
 
 
-def _named(outcomes: list[Outcome]) -> str:
+def _named(outcomes: list[VariantResult]) -> str:
     values: dict[str, list[str]] = {}
     for outcome in outcomes:
         values.setdefault(_FACTORS[outcome.factor], []).append(outcome.value)
     return "; ".join(f"{factor} {listed(own)}" for factor, own in values.items())
-
-
-SECTION = VariantsSection

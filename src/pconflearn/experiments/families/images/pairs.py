@@ -1,9 +1,8 @@
 """An experiment on pairs of a data set's classes: as pixels, or as a backbone's features."""
 
-import hashlib
 from abc import abstractmethod
-from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -12,11 +11,12 @@ from pydantic import model_validator
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.config.fields import Count, OrNull, Section, Text, whole
 from pconflearn.experiments.cost import TORCH_MB, Cost
-from pconflearn.experiments.datasets.arrays import Parts
 from pconflearn.experiments.datasets.catalog import Dataset
 from pconflearn.experiments.datasets.spec import Recorded
-from pconflearn.experiments.experiment import Experiment, TaskT
-from pconflearn.experiments.methods.features import FeatureSpec, FeatureStore, folder_sha256
+from pconflearn.experiments.experiment import Experiment
+from pconflearn.experiments.jobs import File, Files, Job
+from pconflearn.experiments.methods.features import folder_sha256
+from pconflearn.experiments.tasks import Task, Trials
 
 # For costs only, as planning loads no model. They are DINOv2-small's.
 _FEATURES = 384
@@ -62,63 +62,57 @@ class WithBackbone(Section):
     backbone: OrNull[BackboneSection] = None
 
 
-class Pictured(Experiment[TaskT]):
+@dataclass(frozen=True, kw_only=True)
+class PairTask(Task):
+    positive: str
+    negative: str
+
+    def class_files(self, part: str) -> dict[str, File]:
+        file = partial(self.experiment.input_file, part)
+        return {"positives": file(self.positive), "negatives": file(self.negative)}
+
+    def test_files(self, trials: Trials) -> Files:
+        return self.class_files("test")
+
+
+class ImagePairExperiment(Experiment):
     describes_data: ClassVar[tuple[str, ...]] = ("backbone",)
 
     @property
     @abstractmethod
     def dataset(self) -> Dataset: ...
 
-    @abstractmethod
-    def classes_read(self, part: str) -> Collection[str]:
-        """Of the training or the test part."""
-
     @property
     def backbone(self) -> BackboneSection | None:
         assert isinstance(self.resolved, WithBackbone)
         return self.resolved.backbone
 
-    @property
+    @cached_property
     def inputs(self) -> Dataset:
+        """Its data set as its methods see it."""
         if not self.backbone:
             return self.dataset
-        key = hashlib.sha256(self.backbone.model_dump_json().encode()).hexdigest()[:8]
-        return replace(
-            self.dataset,
-            name=f"{self.name}-{key}",
-            shape=(1, 1, _FEATURES),
-            network="mlp",
-            brightest=None,
-        )
+        return replace(self.dataset, shape=(1, 1, _FEATURES), network="mlp", brightest=None)
 
-    def load_inputs(self) -> Parts:
-        parts = self.load_dataset()
-        if not self.backbone:
-            return parts
-        store = FeatureStore(self.config.data_dir, self.config.device)
-        return parts | {
-            part: {
-                name: store.features(self.feature_spec(part), parts[part][name])
-                for name in self.classes_read(part)
-            }
-            for part in ("train", "test")
-        }
-
-    def feature_spec(self, part: str) -> FeatureSpec:
-        assert self.backbone and self.dataset.brightest, "the config was checked"
-        return FeatureSpec(
-            **self.backbone.model_dump(),
-            brightest=self.dataset.brightest,
-            limit=self.backbone.test_images if part == "test" else None,
-        )
-
-    def feature_cost(self, part: str, name: str) -> Cost:
-        spec, dataset = self.feature_spec(part), self.dataset
-        images = dataset.class_sizes[dataset.classes.index(name)]
-        if part == "test":  # at most: the votes test on six times what they train on
-            images = spec.limit or images * (6 if dataset.votes_on else 1)
-        seconds = images * spec.size**2 * _SECONDS_PER_PIXEL
-        return Cost(seconds=_LOAD_SECONDS, network_seconds=seconds, megabytes=2 * TORCH_MB)
+    def input_file(self, part: str, name: str) -> File:
+        """One class's images, or a backbone's features of them."""
+        dataset, backbone = self.dataset, self.backbone
+        if not backbone:
+            return self.class_file(part, name)
+        limit = backbone.test_images if part == "test" else None
+        # At most: the votes test on six times what they train on.
+        factor = 6 if part == "test" and dataset.votes_on else 1
+        images = limit or factor * dataset.class_sizes[dataset.classes.index(name)]
+        return Job(
+            "features",
+            f"{dataset.name}/{part}/{name}",
+            "methods.features:extract_features",
+            {"spec": backbone.model_dump() | {"brightest": dataset.brightest, "limit": limit}},
+            {"features": f"{name}.npy"},
+            Cost(_LOAD_SECONDS, images * backbone.size**2 * _SECONDS_PER_PIXEL, 2 * TORCH_MB),
+            {"images": self.class_file(part, name)},
+            context={"data_dir": self.config.data_dir},
+        ).output("features")
 
     @property
     def backbone_record(self) -> Recorded:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pconflearn.core.wording import listed
 from pconflearn.experiments import protocol
-from pconflearn.experiments.families.images import experiment as images
+from pconflearn.experiments.families.images.experiment import Images
 from pconflearn.experiments.report.canvas import (
     POSTER_GREY,
     Drawing,
@@ -27,10 +27,10 @@ from pconflearn.experiments.report.tables import Table, cells, sentences
 _OBJECTIVES = ["pconf", "weighted"]
 
 
-class Images(Replication):
+class ImagesReport(Replication):
     decimals = 2
     task_noun = "pair"
-    experiment: images.Images
+    experiment: Images
 
     def task_columns(self, task: str) -> dict[str, str]:
         return {"P / N": f"{label(self.experiment.resolved.positive)} / {label(task)}"}
@@ -195,6 +195,3 @@ def _constant(results: Results) -> str:
     each = [f"{c['sum']:.0f} of {label(m)}'s {c['size']:.0f}" for m, c in counts.iterrows()]
     pairs = listed([label(task) for task in fits["task"][constant > 0].unique()])
     return f"Nearly constant models: {listed(each)}, on {pairs}."
-
-
-SECTION = Images

@@ -1,12 +1,14 @@
 """The estimator on real tables, whose outcomes are known."""
 
-from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
 
 from pconflearn.experiments.config.fields import Count, Names, Section
-from pconflearn.experiments.cost import Cost
+from pconflearn.experiments.cost import DOWNLOAD, Cost
 from pconflearn.experiments.datasets.catalog import Archive
-from pconflearn.experiments.datasets.tables import TASKS, file_of, load_task
 from pconflearn.experiments.experiment import Study, require_known
+from pconflearn.experiments.families.real_tables.tables import TASKS, file_of
+from pconflearn.experiments.jobs import File, Job
 
 # For a task with three kinds of confidence.
 _SECONDS_PER_SPLIT = 45
@@ -19,14 +21,9 @@ class TablesSection(Section):
 
 
 class RealTables(Study):
-    family = "real_tables"
     section_type = TablesSection
-    cost = Cost(seconds=3 * len(TASKS) * _SECONDS_PER_SPLIT)
+    report = "real_tables.report:RealTablesReport"
     resolved: TablesSection
-
-    @property
-    def task_cost(self) -> Cost:
-        return Cost(seconds=self.resolved.splits * _SECONDS_PER_SPLIT)
 
     @property
     def archives(self) -> list[Archive]:
@@ -35,14 +32,26 @@ class RealTables(Study):
     def check(self) -> None:
         require_known(f"{self.name} task", self.resolved.tasks, TASKS)
 
-    def measure(self) -> Iterable[Mapping[str, object]]:
-        from pconflearn.experiments.families.real_tables.steps import measure_table
+    def parts(self) -> list[Job]:
+        settings = self.resolved.model_dump(exclude={"tasks"})
+        part = partial(self.part, cost=Cost(seconds=self.resolved.splits * _SECONDS_PER_SPLIT))
+        return [
+            part(task, "real_tables", settings | {"task": task}, inputs={"table": self._file(task)})
+            for task in self.resolved.tasks
+        ]
 
-        for task in self.resolved.tasks:
-            file = file_of(task)
-            table = load_task(task, file.download(self.config.sources) if file else None)
-            settings = self.resolved
-            yield from measure_table(task, table, settings.splits, settings.draws, self.config.seed)
+    def _file(self, task: str) -> File | None:
+        if not (file := file_of(task)):
+            return None
+        return Job(
+            "download",
+            Path(file.name).stem,
+            "families.real_tables.tables:download_table",
+            {"name": file.name},
+            {"table": file.name},
+            DOWNLOAD,
+            context={"sources": self.config.sources},
+        ).output("table")
 
 
 EXPERIMENTS = {"real_tables": RealTables}

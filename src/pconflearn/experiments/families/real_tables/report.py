@@ -67,7 +67,7 @@ def honesty(rows: pd.DataFrame) -> pd.DataFrame:
     return counts.groupby("method").sum()
 
 
-class RealTablesSection(StudySection):
+class RealTablesReport(StudySection):
     def table(self, results: Results) -> Table:
         kinds, groups = _kinds(results.summary), []
         for title, metrics in _METRICS.items():
@@ -188,6 +188,3 @@ def _self_reports(rows: pd.DataFrame) -> str:
         f"With no share stated, Blend's interval held the true one in {blend.share_covered:.0f} of "
         f"{blend.fits:.0f} fits.",
     )
-
-
-SECTION = RealTablesSection

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from threadpoolctl import threadpool_limits
 
 from pconflearn.confidence import from_activity, from_scale
 from pconflearn.core.logits import Floats, to_confidence
 from pconflearn.core.seeds import derive_seed
 from pconflearn.estimator.rows import Integers
-from pconflearn.experiments.datasets.tables import LabelledTable
+from pconflearn.experiments.families.real_tables.tables import LabelledTable, load_task
 from pconflearn.experiments.methods.estimator_trials import (
     Booleans,
     Given,
@@ -25,6 +25,8 @@ from pconflearn.experiments.methods.estimator_trials import (
     supervised_line,
     supervised_trees,
 )
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.results.study_table import write_study
 
 _SCALE_POINTS = 5
 # A sure customer's typical count, and how much people differ in it, as a logarithm.
@@ -33,13 +35,25 @@ _SESSIONS, _HABIT_SPREAD = 20, 0.5
 _PARTS_OF_A_DRAW = 6
 
 
-def measure_table(task: str, table: LabelledTable, splits: int, draws: int, seed: int) -> list[Row]:
-    with threadpool_limits(1):  # the order of a sum depends on the thread count
-        return [
-            {"task": task, "split": split} | row
-            for split in range(splits)
-            for row in _measure_split(table, draws, derive_seed(seed, "real_tables", task, split))
-        ]
+def measure(
+    task: str,
+    splits: int,
+    draws: int,
+    seed: int,
+    runtime: Runtime,
+    part: Path,
+    table: Path | None = None,
+) -> None:
+    labelled = load_task(task, table.read_bytes() if table else None)
+    write_study(part, measure_table(task, labelled, splits, draws, seed), runtime.commit)
+
+
+def measure_table(
+    task: str, table: LabelledTable, splits: int, draws: int, seed: int
+) -> Iterator[Row]:
+    for split in range(splits):
+        for row in _measure_split(table, draws, derive_seed(seed, "real_tables", task, split)):
+            yield {"task": task, "split": split} | row
 
 
 def _measure_split(table: LabelledTable, draws: int, seed: int) -> Iterator[Row]:

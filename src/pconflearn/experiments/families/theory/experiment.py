@@ -1,6 +1,5 @@
 """The theory, measured on the Gaussians."""
 
-from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from pydantic import Field
@@ -18,6 +17,7 @@ from pconflearn.experiments.config.fields import (
 from pconflearn.experiments.cost import Cost
 from pconflearn.experiments.datasets.gaussians import SETUPS
 from pconflearn.experiments.experiment import Study, require_known
+from pconflearn.experiments.jobs import Job
 
 
 class TheorySection(Section):
@@ -33,18 +33,19 @@ class TheorySection(Section):
 
 
 class Theory(Study):
-    family = "theory"
     section_type = TheorySection
-    cost = Cost(seconds=20)
+    report = "theory.report:TheoryReport"
     resolved: TheorySection
 
     def check(self) -> None:
         require_known(f"{self.name} setup", self.resolved.setups, list(SETUPS))
 
-    def measure(self) -> Iterable[Mapping[str, object]]:
-        from pconflearn.experiments.families.theory.steps import measure
-
-        return measure(self.resolved, self.config.seed)
+    def parts(self) -> list[Job]:
+        settings = self.resolved.model_dump(exclude={"setups"})
+        return [
+            self.part(setup, "theory", {"spec": settings | {"setup": setup}}, cost=Cost(seconds=5))
+            for setup in self.resolved.setups
+        ]
 
 
 EXPERIMENTS = {"theory": Theory}

@@ -22,7 +22,7 @@ _BIASES = {
 }
 
 
-class TheorySection(StudySection):
+class TheoryReport(StudySection):
     def task_columns(self, task: str) -> dict[str, str]:
         return {"Setup": task}
 
@@ -46,7 +46,7 @@ class TheorySection(StudySection):
             "positives. The risk is that of the best linear model. The slope is that of the mean "
             "excess risk against the number of positives on log axes, from {fits} fits at each "
             "size; the bound's is {slope}."
-        ).format(**self.experiment.resolved.layer(), slope=_BOUND_SLOPE)
+        ).format(**self.experiment.resolved.raw(), slope=_BOUND_SLOPE)
         caption = sentences(self.options.caption or f"{self.title}.", how)
         return Table(self.experiment.name, caption, [*header, "Slope"], [rows], has_file=True)
 
@@ -87,7 +87,7 @@ class TheorySection(StudySection):
             "is in percent of the truth, and the bound is set against the mean excess risk over "
             "{delta:g}, which no such quantile can exceed, again in percent."
         )
-        settings = self.experiment.resolved.layer()
+        settings = self.experiment.resolved.raw()
         return [text.format(**settings, level=1 - settings["delta"], slack=slack)]
 
     def _draw(self, results: Results) -> Drawing:
@@ -133,6 +133,3 @@ def _slope(excess: pd.DataFrame) -> Estimate:
 def _slack(excess: pd.DataFrame) -> float:
     """At the least, how many times the bound is the quantile that it bounds."""
     return float((excess["expected"] / excess["high"]).min())
-
-
-SECTION = TheorySection

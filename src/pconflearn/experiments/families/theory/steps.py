@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
-from threadpoolctl import threadpool_limits
 
 from pconflearn.confidence import bayes_error
 from pconflearn.core.logits import Floats, to_logit
 from pconflearn.core.risk import RiskWeights, logistic_risk, naive_weights, pconf_weights
 from pconflearn.core.seeds import derive_seed
 from pconflearn.experiments.datasets.gaussians import SETUPS, Setup
-from pconflearn.experiments.families.theory.experiment import TheorySection
+from pconflearn.experiments.datasets.spec import Spec
 from pconflearn.experiments.methods.linear import with_intercept
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.results.study_table import write_study
 
 _GRID_STEP = 0.08
 Row = dict[str, object]
@@ -90,14 +92,25 @@ def excess_risk_bound(world: Bounded, size: int, norm: float, delta: float) -> f
     return float(4 * factor * rademacher + 2 * factor * largest_loss * deviation)
 
 
-def measure(settings: TheorySection, seed: int) -> list[Row]:
-    with threadpool_limits(1):  # the order of a sum depends on the thread count
-        return [row for setup in settings.setups for row in _measure(setup, settings, seed)]
+class TheorySpec(Spec):
+    setup: str
+    estimates: int
+    train_size: int
+    fits: int
+    sizes: list[int]
+    lowest_confidence: float
+    radius: float
+    norm: float
+    delta: float
 
 
-def _measure(name: str, settings: TheorySection, root_seed: int) -> Iterator[Row]:
+def measure(spec: TheorySpec, seed: int, runtime: Runtime, part: Path) -> None:
+    write_study(part, measurements(spec, seed), runtime.commit)
+
+
+def measurements(settings: TheorySpec, root_seed: int) -> Iterator[Row]:
     """One row for each quantity. `expected` is its true value, or for the excess risk its bound."""
-    setup, norm = SETUPS[name], settings.norm
+    name, setup, norm = settings.setup, SETUPS[settings.setup], settings.norm
     world = Bounded(setup, settings.lowest_confidence, settings.radius)
     best = minimise(*world.population, norm)
     lowest_risk = world.true_risk(best)

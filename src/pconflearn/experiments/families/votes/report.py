@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from pconflearn.experiments.families.votes import experiment as votes
+from pconflearn.experiments.families.votes.experiment import Votes
 from pconflearn.experiments.report.canvas import Drawing, name_rows, panels
 from pconflearn.experiments.report.labels import label, number, signed
-from pconflearn.experiments.report.section import Figure, Results, Section
+from pconflearn.experiments.report.section import Figure, ReportSection, Results
 from pconflearn.experiments.report.statistics import highest, method_means
 from pconflearn.experiments.report.tables import Cell, Table, constant_mark, sentences
 
 
-class Votes(Section):
-    experiment: votes.Votes
+class VotesReport(ReportSection):
+    experiment: Votes
 
     def task_columns(self, task: str) -> dict[str, str]:
         pair = self.experiment.task(task)
@@ -99,6 +99,3 @@ def _row(name: str, own: pd.DataFrame) -> list[Cell]:
             for m, x in means.items()
         ),
     ]
-
-
-SECTION = Votes

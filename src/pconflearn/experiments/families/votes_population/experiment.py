@@ -3,7 +3,6 @@
 It is apart from the votes' experiment, as the population takes images from that one's test.
 """
 
-from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from pconflearn.core.errors import UserError
@@ -11,6 +10,7 @@ from pconflearn.experiments.config.fields import Names, OrNull, Positive, Sectio
 from pconflearn.experiments.cost import TORCH_MB, Cost
 from pconflearn.experiments.datasets.catalog import FASHION_MNIST_H, Dataset
 from pconflearn.experiments.experiment import Study, require_known
+from pconflearn.experiments.jobs import Job
 
 
 class PopulationSection(Section):
@@ -22,10 +22,8 @@ class PopulationSection(Section):
 
 
 class VotesPopulation(Study):
-    family = "votes_population"
     section_type = PopulationSection
-    class_cost = Cost(seconds=90, megabytes=TORCH_MB)
-    cost = Cost(seconds=400, megabytes=TORCH_MB)
+    report = "votes_population.report:VotesPopulationReport"
     resolved: PopulationSection
 
     @property
@@ -38,15 +36,18 @@ class VotesPopulation(Study):
         if any(self.resolved.negatives == [positive] for positive in self.resolved.positives):
             raise UserError(f"{self.name} pairs a class only with itself: list another negative")
 
-    def measure(self) -> Iterable[Mapping[str, object]]:
-        from pconflearn.experiments.families.votes_population.steps import measure_class
+    def parts(self) -> list[Job]:
+        return list(map(self._part, self.resolved.positives))
 
-        parts = self.load_dataset()
-        for name in self.resolved.positives:
-            voted, votes = parts["train"][name], parts["votes"][name]
-            yield from measure_class(
-                self.resolved, self.config.seed, name, voted, votes, parts["test"]
-            )
+    def _part(self, positive: str) -> Job:
+        settings = self.resolved.model_dump(exclude={"positives"}) | {"positive": positive}
+        inputs = {
+            "voted": self.class_file("train", positive),
+            "votes": self.class_file("votes", positive),
+            "unvoted": [self.class_file("test", name) for name in self.dataset.classes],
+        }
+        cost = Cost(seconds=90, megabytes=TORCH_MB)
+        return self.part(positive, "votes_population", {"spec": settings}, cost=cost, inputs=inputs)
 
 
 EXPERIMENTS = {"votes_population": VotesPopulation}

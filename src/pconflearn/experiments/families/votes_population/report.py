@@ -6,7 +6,7 @@ from pconflearn.experiments.report.section import Results, StudySection
 from pconflearn.experiments.report.tables import Table, cells, sentences
 
 
-class VotesPopulationSection(StudySection):
+class VotesPopulationReport(StudySection):
     def table(self, results: Results) -> Table:
         pairs = results.summary[results.summary["method"] == "population_share"]
         parts = [(label(name), own) for name, own in pairs.groupby("positive", sort=False)]
@@ -47,6 +47,3 @@ class VotesPopulationSection(StudySection):
                 f"{number(gain, 1, '+')}."
             )
         return found
-
-
-SECTION = VotesPopulationSection

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Trial
-from pconflearn.experiments.methods.method import Fitter
+from pconflearn.experiments.methods.base import Method, NetworkSettings
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.network_settings import NetworkSettings
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import autoencoder
 
 
-class AutoEncoder(NetworkSettings, Fitter):
+class AutoEncoder(NetworkSettings, Method):
     needs = frozenset()
     learners = ("network",)
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.samples import Trial, features_of
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.learners import huber
 from pconflearn.experiments.methods.linear import linear_scores
-from pconflearn.experiments.methods.method import Fitter
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
 
-class ByLine(Fitter):
+class ByLine(Method):
     learners = ("descent", "logistic")
 
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:

@@ -6,12 +6,12 @@ import numpy as np
 
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.samples import Trial
-from pconflearn.experiments.methods.method import Fitter
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
 
-class OneClass(Fitter):
+class OneClass(Method):
     needs = frozenset()
     learners = ("descent",)
 

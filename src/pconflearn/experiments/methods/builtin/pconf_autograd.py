@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pconflearn.experiments.methods.learners.general import OfParts, Parts, pconf_loss
+from pconflearn.experiments.methods.autograd import AutogradMethod, Parts, pconf_loss
 
 if TYPE_CHECKING:
     from torch import nn
@@ -13,7 +13,7 @@ MODELS = ("protocol", "conv")
 OPTIMIZERS = ("adam", "sgd")
 
 
-class PconfAutograd(OfParts):
+class PconfAutograd(AutogradMethod):
     learners = ("network",)
 
     surrogate: str

@@ -6,13 +6,13 @@ import numpy as np
 
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.samples import Trial, features_of
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.linear import linear_scores, with_intercept
-from pconflearn.experiments.methods.method import Fitter
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
 
-class Regression(Fitter):
+class Regression(Method):
     learners = ("descent", "logistic")
 
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:

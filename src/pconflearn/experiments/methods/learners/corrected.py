@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.samples import Sample, Trial, features_of
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.learners import logistic
-from pconflearn.experiments.methods.method import Fitter
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
 
-class Corrected(Fitter):
+class Corrected(Method):
     """A subclass adds the field that the estimator is told."""
 
     learners = ("logistic",)

@@ -15,8 +15,8 @@ from pconflearn.confidence import miss_rate_threshold
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Sample, Trial, features_of
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.learners.logistic import fit_each
-from pconflearn.experiments.methods.method import Fitter
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
@@ -25,7 +25,7 @@ _SHARPNESS = 16
 _FOLDS = 5
 
 
-class DensityModel(Fitter):
+class DensityModel(Method):
     learners = ("logistic",)
 
     miss_rate: float

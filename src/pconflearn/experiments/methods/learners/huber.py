@@ -8,9 +8,9 @@ import numpy as np
 from pconflearn.confidence import DEFAULT_FLOOR
 from pconflearn.core.logits import Floats, to_logit
 from pconflearn.experiments.datasets.samples import Sample, Trial, features_of
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.learners.network import Selecting
 from pconflearn.experiments.methods.linear import with_intercept
-from pconflearn.experiments.methods.method import Fitter
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 
@@ -42,7 +42,7 @@ def fit_line(sample: Sample) -> Model:
     return Model({"coefficients": found.x})
 
 
-class HuberNetwork(Selecting, Fitter):
+class HuberNetwork(Selecting, Method):
     learners = ("network",)
 
     def row_weights(self, train: Sample) -> Floats:

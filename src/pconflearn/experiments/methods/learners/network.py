@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, zero_one_risk
 from pconflearn.experiments.datasets.samples import Sample, Trial
+from pconflearn.experiments.methods.base import NetworkSettings, Objective
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.network_settings import NetworkSettings
-from pconflearn.experiments.methods.objective import Learner, Weigh
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import classifier
 
@@ -61,21 +60,21 @@ class Selecting(NetworkSettings):
         return network_scores(self.network, model, inputs, runtime)
 
 
-class Network(Selecting, Learner):
+class Network(Selecting, Objective):
     tie_break: str
     # These are served too, from the same training.
     more_rules: tuple[str, ...] = ()
 
-    def fit(self, trials: Sequence[Trial], runtime: Runtime, weigh: Weigh) -> list[Model]:
+    def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
         from pconflearn.nn.stacked.losses import classification
 
         return self.fit_networks(
             trials,
             runtime,
             classification,
-            lambda train: np.stack(weigh(train), axis=1),
-            lambda sample: partial(zero_one_risk, weights=weigh(sample)),
-            lambda sample: partial(logistic_risk, weights=weigh(sample)),
+            lambda train: np.stack(self.weights(train), axis=1),
+            lambda sample: partial(zero_one_risk, weights=self.weights(sample)),
+            lambda sample: partial(logistic_risk, weights=self.weights(sample)),
             (self.tie_break, *self.more_rules),
         )
 

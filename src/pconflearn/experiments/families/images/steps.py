@@ -1,0 +1,69 @@
+"""The images' confidences, from a classifier trained on the auxiliary part of both classes."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pconflearn.core.logits import to_logit
+from pconflearn.core.risk import balanced_weights
+from pconflearn.core.seeds import derive_seed
+from pconflearn.experiments.datasets.arrays import save_arrays
+from pconflearn.experiments.datasets.samples import TaskData
+from pconflearn.experiments.datasets.spec import Step
+from pconflearn.experiments.methods.base import NetworkSettings
+from pconflearn.experiments.methods.learners.network import network_scores
+from pconflearn.experiments.methods.models import Fitted, save_models
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.nn.architectures import classifier
+
+
+class AuxiliarySpec(Step, NetworkSettings):
+    seed: int
+    dropout: float
+    floor: float
+
+
+def compute_confidence(
+    spec: AuxiliarySpec,
+    runtime: Runtime,
+    split: Path,
+    positives: Path,
+    negatives: Path,
+    confidence: Path,
+    models: Path,
+) -> None:
+    """Keep the classifiers, and the log-odds that they give each other positive."""
+    from pconflearn.experiments.methods.networks import final_model, train_networks
+    from pconflearn.nn.problems import Problem
+    from pconflearn.nn.stacked.losses import classification
+
+    data = TaskData.load(positives, negatives, split=split)
+    trials, learnt_from, problems = [], [], []
+    for number in spec.trials:
+        seed = derive_seed(spec.seed, "auxiliary", spec.experiment, spec.task, number)
+        trial, sample = data.limited_to([]).trial(number, seed), data.sample(number, "auxiliary")
+        targets = np.stack(balanced_weights(sample.is_positive), axis=1)
+        trials.append(trial)
+        learnt_from.append(replace(trial, validation=sample))
+        problems.append(Problem(sample.inputs, targets, trial.scaling(spec.scaling), seed))
+    architecture = classifier(spec.network, problems[0].inputs[0].size)
+
+    runtime, started = runtime.keyed(spec, learnt_from), time.process_time()
+    trained = train_networks(
+        architecture, classification, problems, [0.0], spec, runtime, dropout=spec.dropout
+    )
+    records = runtime.provenance(trials, started)
+    fitted = [final_model(h, p.scaling) for p, (h,) in zip(problems, trained, strict=True)]
+
+    logits = {}
+    for number, trial, model in zip(spec.trials, trials, fitted, strict=True):
+        for part, sample in (("train", trial.train), ("validation", trial.validation)):
+            # A diverged classifier's NaNs reach the results as failed trials.
+            logit = np.full(len(sample.inputs), np.nan)
+            if model.arrays:
+                logit[:] = network_scores(spec.network, model, sample.inputs, runtime)
+            logits[f"{number}/{part}"] = np.maximum(logit, to_logit(spec.floor))
+    save_models(models, Fitted.of(spec.trials, fitted, records))
+    save_arrays(confidence, logits)

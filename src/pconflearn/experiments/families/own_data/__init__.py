@@ -1,0 +1,1 @@
+"""A researcher's own data set, through the chain of `images`."""

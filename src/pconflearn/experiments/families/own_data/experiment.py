@@ -1,0 +1,135 @@
+"""The chain of `images` on a researcher's own data set."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pconflearn.core.errors import UserError
+from pconflearn.experiments.config.fields import OrNull, Positive, Text, whole
+from pconflearn.experiments.config.overrides import RawConfig, merge
+from pconflearn.experiments.cost import DOWNLOAD
+from pconflearn.experiments.datasets.catalog import Dataset
+from pconflearn.experiments.datasets.own_data import Survey, class_name, survey
+from pconflearn.experiments.datasets.spec import Recorded
+from pconflearn.experiments.families.images.experiment import (
+    Images,
+    ImagesSection,
+    ImageTask,
+    SplitSection,
+)
+from pconflearn.experiments.jobs import Job
+
+_CNN_SHAPE = (32, 32, 3)
+# Where they differ from Fashion-MNIST's.
+_DEFAULTS = {
+    "size": 32,
+    "network": "mlp",
+    "scaling": "mixed",
+    "methods": ["pconf", "weighted", "logit_regression", "auxiliary", "supervised"],
+}
+# In sixths of each class, as for Fashion-MNIST.
+_SPLIT = {"auxiliary": 2, "train": 3, "validation": 1}
+
+
+class OwnImagesSection(ImagesSection):
+    path: Text
+    network: Literal["mlp", "cnn"]
+    size: Annotated[int, *whole(ge=2)]
+    white: OrNull[Positive] = None
+    # A run's record keeps these, so that its tables can be rebuilt without the data.
+    found: Survey | None = None
+    negative_splits: dict[Text, SplitSection] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnTask(ImageTask):
+    @property
+    def balances_test(self) -> bool:
+        # The confidences are made at equal priors, so that is where a model must be judged.
+        found = self.experiment.found
+        sizes = dict(zip(found.classes, found.test_sizes, strict=False))
+        return sizes.get(self.positive) != sizes.get(self.negative)
+
+    def split_record(self) -> Recorded:
+        rare = {"white": self.experiment.resolved.white, "balanced_test": self.balances_test}
+        given = {key: value for key, value in rare.items() if value}
+        return super().split_record() | given | {"sha256": self.experiment.found.sha256}
+
+
+class OwnImages(Images):
+    task_type = OwnTask
+    section_type = OwnImagesSection
+    listed_under = "own_datasets"
+    is_ours = True
+    describes_data = (*Images.describes_data, "path", "size", "white")
+    resolved: OwnImagesSection
+
+    @classmethod
+    def completed(cls, name: str, written: RawConfig, defaults: RawConfig, runs: bool) -> RawConfig:
+        usual = {k: v for k, v in defaults["fashion_mnist"].items() if k != "positive"} | _DEFAULTS
+        draft: RawConfig = merge(usual, written)
+        if not runs:  # then the data is not read
+            return draft
+        given = OwnImagesSection.model_validate(draft)
+        # A backbone would only enlarge again what had been shrunk.
+        size = given.backbone.size if given.backbone and "size" not in written else given.size
+        found = given.found or survey(Path(given.path).expanduser(), size)
+        positive = class_name(given.positive)
+        if given.network == "cnn" and not given.backbone and found.shape != _CNN_SHAPE:
+            raise UserError(
+                f"own_datasets.{name} has the shape {list(found.shape)}, and the cnn takes only "
+                f"{list(_CNN_SHAPE)}: set network to mlp"
+            )
+        if found.classes == (positive,):
+            raise UserError(
+                f"{given.path} has no class but the positive one: testing needs another"
+            )
+        sizes = dict(zip(found.classes, found.class_sizes, strict=True))
+        negatives = (
+            given.negatives if "negatives" in written else [c for c in sizes if c != positive]
+        )
+
+        def split_of(name: str) -> RawConfig:
+            rows = {part: max(1, sizes.get(name, 0) * n // 6) for part, n in _SPLIT.items()}
+            return rows | given.split.model_dump(include=set(written.get("split", ())))
+
+        split = split_of(positive)
+        others = {name: own for name in sizes if (own := split_of(name)) != split}
+        settled = {"found": found.model_dump(), "positive": positive, "negatives": negatives}
+        worked_out = {"size": size, "split": split, "negative_splits": others}
+        return dict(merge(usual, worked_out, written, settled))
+
+    @property
+    def found(self) -> Survey:
+        assert self.resolved.found, "the config was checked"
+        return self.resolved.found
+
+    @property
+    def dataset(self) -> Dataset:
+        found, network = self.found, self.resolved.network
+        brightest = 255 if found.is_pixels else None
+        return Dataset(self.name, found.classes, found.class_sizes, found.shape, network, brightest)
+
+    @property
+    def other_splits(self) -> dict[str, SplitSection]:
+        splits = self.resolved.negative_splits
+        return {name: own for name, own in splits.items() if name != self.resolved.positive}
+
+    @cached_property
+    def dataset_job(self) -> Job:
+        section = self.resolved
+        return Job(
+            "download",
+            self.name,
+            "datasets.own_data:read_classes",
+            {"size": section.size, "white": section.white, "sha256": self.found.sha256},
+            {"files": self.dataset.files},
+            DOWNLOAD,
+            context={"path": Path(section.path).expanduser()},
+        )
+
+
+EXPERIMENTS = {OwnImages.listed_under: OwnImages}

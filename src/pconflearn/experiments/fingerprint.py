@@ -1,0 +1,73 @@
+"""A hash of the code that a job runs. Comments, docstrings and layout do not count."""
+
+import ast
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from pconflearn.experiments.project import PACKAGE
+
+_SOURCE_ROOT = PACKAGE.parent
+_HAS_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+@cache
+def fingerprint(*roots: str | Path) -> str:
+    """Covers the roots (module names, or files) and every module of ours that they import."""
+    digests = sorted(_scan(path)[0] for path in files_reached(*roots))
+    return hashlib.sha256("".join(digests).encode()).hexdigest()[:12]
+
+
+def files_reached(*roots: str | Path) -> set[Path]:
+    pending = [root if isinstance(root, Path) else _module_file(root) for root in roots]
+    reached: set[Path] = set()
+    while pending:
+        path = pending.pop()
+        if path is not None and path not in reached and path.exists():
+            reached.add(path)
+            pending.extend(_scan(path)[1])
+    return reached
+
+
+def _scan(path: Path) -> tuple[str, list[Path | None]]:
+    return _scan_source(path, path.read_bytes())
+
+
+@cache
+def _scan_source(path: Path, source: bytes) -> tuple[str, list[Path | None]]:
+    if path.suffix != ".py":
+        return hashlib.sha256(path.read_text(encoding="utf-8").encode()).hexdigest(), []
+    tree = ast.parse(source, filename=path)
+    imported = []
+    for node in ast.walk(tree):
+        if isinstance(node, _HAS_DOCSTRING) and ast.get_docstring(node) is not None:
+            del node.body[0]
+        elif isinstance(node, ast.Import):
+            imported += [_module_file(alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = _absolute_name(node, path)
+            # A package's __init__ counts only where a name is taken from it.
+            imported += [
+                _module_file(f"{module}.{alias.name}") or _module_file(module)
+                for alias in node.names
+            ]
+    # Unparsed text, unlike ast.dump, stays the same from one Python version to the next.
+    return hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), imported
+
+
+def _absolute_name(node: ast.ImportFrom, importer: Path) -> str:
+    if not node.level or not importer.is_relative_to(_SOURCE_ROOT):
+        return node.module or ""
+    package = importer.relative_to(_SOURCE_ROOT).parts[: -node.level]
+    return ".".join([*package, node.module] if node.module else package)
+
+
+def _module_file(name: str) -> Path | None:
+    if name.partition(".")[0] != "pconflearn":
+        return None
+    base = _SOURCE_ROOT.joinpath(*name.split("."))
+    for candidate in (base.with_suffix(".py"), base / "__init__.py"):
+        # Listing the folder keeps a class, Method, from matching method.py on macOS.
+        if candidate.is_file() and candidate in candidate.parent.iterdir():
+            return candidate
+    return None

@@ -1,0 +1,209 @@
+"""A method with its own network, loss or optimiser, and the experiment's for the rest."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from pconflearn.core.risk import RiskWeights, pconf_weights, zero_one_risk
+from pconflearn.core.scaling import Scaling
+from pconflearn.experiments.datasets.samples import Sample, Trial
+from pconflearn.experiments.methods.base import BaseMethod, Method, NetworkSettings
+from pconflearn.experiments.methods.linear import initial_coefficients
+from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.nn.architectures import classifier
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+    from torch.optim import Optimizer
+
+    from pconflearn.nn.problems import Judge, Schedule
+    from pconflearn.nn.train import Network
+
+# Confidences arrive floored. This only keeps one of 0 from a division.
+_NO_FLOOR = 1e-30
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What is None is the experiment's own."""
+
+    network: Callable[[tuple[int, ...]], "nn.Module"] | None = None
+    # From the logits and the confidences, to one value a row.
+    loss: Callable[["Tensor", "Tensor"], "Tensor"] | None = None
+    optimizer: Callable[[Iterator["nn.Parameter"]], "Optimizer"] | None = None
+    # In place of `loss`: weights on the logistic loss.
+    weigh: Callable[[Sample], RiskWeights] | None = None
+
+
+def pconf_loss(surrogate: str = "logistic") -> Callable[["Tensor", "Tensor"], "Tensor"]:
+    from pconflearn.nn import PconfLoss
+
+    return PconfLoss(_NO_FLOOR, surrogate=surrogate).row_losses
+
+
+class AutogradMethod(Method):
+    """A subclass has the `parts`. The experiment's mixin has the other abstract methods."""
+
+    epochs: PositiveInt
+    learning_rate: PositiveFloat
+
+    uses_autograd = True
+    sums_losses: ClassVar[bool] = False
+
+    @classmethod
+    def mixins(cls, learner: str) -> tuple[type[BaseMethod], ...]:
+        return (OnImages if learner == "network" else OnPoints,)
+
+    @abstractmethod
+    def parts(self) -> Parts: ...
+
+    @abstractmethod
+    def own_network(self, shape: tuple[int, ...], seed: int) -> "nn.Module": ...
+
+    @abstractmethod
+    def own_optimizer(self, parameters: Iterator["nn.Parameter"], decay: float) -> "Optimizer": ...
+
+    @abstractmethod
+    def schedule(self, trial: Trial) -> "Schedule": ...
+
+    @abstractmethod
+    def scaling_of(self, trial: Trial) -> Scaling: ...
+
+    @abstractmethod
+    def placed(self, runtime: Runtime) -> tuple[Runtime, str]:
+        """Where it trains, and in which precision."""
+
+    def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
+        from pconflearn.experiments.methods.networks import run_training, selected_models
+        from pconflearn.nn.problems import Problem, Validation
+        from pconflearn.nn.train import Recipe, train
+
+        parts, schedule = self.parts(), self.schedule(trials[0])
+        loss = _weighted_logistic if parts.weigh else parts.loss or pconf_loss()
+        weigh = parts.weigh or (lambda sample: pconf_weights(sample.confidence_logit))
+
+        def targets(sample: Sample) -> NDArray[Any]:
+            return np.stack(weigh(sample), axis=1) if parts.weigh else sample.confidence
+
+        problems = [
+            Problem(
+                trial.train.inputs,
+                targets(trial.train),
+                self.scaling_of(trial),
+                trial.seed,
+                Validation(
+                    trial.validation.inputs,
+                    partial(zero_one_risk, weights=weigh(trial.validation)),
+                    _judge(loss, targets(trial.validation)),
+                    _judge(loss, targets(trial.train)),
+                ),
+            )
+            for trial in trials
+        ]
+        recipe = Recipe(self._network(parts), loss, self.own_optimizer, self.sums_losses)
+        if optimizer := parts.optimizer:  # any weight decay is its own, so one training does
+            recipe = replace(recipe, optimizer=lambda parameters, _: optimizer(parameters))
+            schedule = replace(schedule, weight_decays=[0.0])
+        trained = run_training(partial(train, recipe), problems, schedule, *self.placed(runtime))
+        return selected_models(problems, trained, schedule.rules, names_decay=not parts.optimizer)
+
+    def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
+        from pconflearn.experiments.methods.networks import stored_network
+        from pconflearn.nn.devices import computing_on
+        from pconflearn.nn.train import infer
+
+        network = self._network(self.parts())
+        with computing_on(runtime.device) as device:
+            return infer(network, *stored_network(model.arrays), inputs, device)
+
+    def _network(self, parts: Parts) -> "Network":
+        if network := parts.network:
+            return lambda shape, seed: network(shape)  # the trainer has seeded PyTorch
+        return self.own_network
+
+
+class OnImages(AutogradMethod, NetworkSettings):
+    batch_size: PositiveInt
+    weight_decays: list[NonNegativeFloat] = Field(min_length=1)
+    tie_break: str
+    more_rules: tuple[str, ...] = ()
+
+    def own_network(self, shape: tuple[int, ...], seed: int) -> "nn.Module":
+        from pconflearn.nn.modules import module_of
+
+        return module_of(classifier(self.network, int(np.prod(shape))), seed)
+
+    def own_optimizer(self, parameters: Iterator["nn.Parameter"], decay: float) -> "Optimizer":
+        from pconflearn.nn.train import adam
+
+        return adam(parameters, decay, self.learning_rate)
+
+    def schedule(self, trial: Trial) -> "Schedule":
+        from pconflearn.nn.problems import Schedule
+
+        rules = (self.tie_break, *self.more_rules)
+        return Schedule(
+            self.epochs, self.batch_size, self.learning_rate, self.weight_decays, rules=rules
+        )
+
+    def scaling_of(self, trial: Trial) -> Scaling:
+        return trial.scaling(self.scaling)
+
+    def placed(self, runtime: Runtime) -> tuple[Runtime, str]:
+        return runtime, self.precision
+
+
+class OnPoints(AutogradMethod):
+    """A line, by full-batch descent on the summed loss, of points that are not scaled."""
+
+    # All the rows, unless a method says otherwise.
+    batch_size: PositiveInt | None = None
+
+    sums_losses = True
+
+    def own_network(self, shape: tuple[int, ...], seed: int) -> "nn.Module":
+        from torch import nn
+
+        from pconflearn.nn.modules import loaded
+
+        start = initial_coefficients(shape[0], seed)
+        return loaded(nn.Linear(shape[0], 1), [start[None, :-1], start[-1:]])
+
+    def own_optimizer(self, parameters: Iterator["nn.Parameter"], decay: float) -> "Optimizer":
+        from torch.optim import SGD
+
+        return SGD(parameters, self.learning_rate)
+
+    def schedule(self, trial: Trial) -> "Schedule":
+        from pconflearn.nn.problems import Schedule
+
+        batch_size = self.batch_size or len(trial.train.inputs)
+        return Schedule(self.epochs, batch_size, self.learning_rate, [0.0])
+
+    def scaling_of(self, trial: Trial) -> Scaling:
+        return Scaling(np.zeros(1, np.float32), np.ones(1, np.float32))
+
+    def placed(self, runtime: Runtime) -> tuple[Runtime, str]:
+        # Too small to gain from a GPU, so on a cluster its job asks for none.
+        return replace(runtime, device="cpu"), "float32"
+
+
+def _weighted_logistic(logits: "Tensor", weights: "Tensor") -> "Tensor":
+    from pconflearn.nn.pconf_loss import SURROGATES
+
+    loss = SURROGATES["logistic"]
+    return weights[:, 0] * loss(logits) + weights[:, 1] * loss(-logits)
+
+
+def _judge(loss: Callable[["Tensor", "Tensor"], "Tensor"], targets: NDArray[Any]) -> "Judge":
+    import torch
+
+    given = torch.tensor(targets, dtype=torch.float32)
+    return lambda scores: np.array([loss(torch.from_numpy(s), given).mean().item() for s in scores])

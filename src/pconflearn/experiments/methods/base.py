@@ -1,0 +1,69 @@
+"""What a method is: a class whose fields name the experiment's settings that it reads.
+
+Planning imports each method's file, so those import heavy libraries inside functions.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from numpy.typing import NDArray
+
+from pconflearn.core.risk import RiskWeights
+from pconflearn.experiments.datasets.samples import Need, Sample, Trial
+from pconflearn.experiments.datasets.spec import Spec
+from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.runtime import Runtime
+
+
+class BaseMethod(Spec):
+    """Enough to be tested. Only the auxiliary classifier is no more than this."""
+
+    needs: ClassVar[frozenset[Need]] = frozenset({"confidence"})
+    # It applies to the experiments that have one of these learners; if none is named, to all.
+    learners: ClassVar[tuple[str, ...]] = ()
+    # It is trained by `nn.train`, and selected on validation positives.
+    uses_autograd: ClassVar[bool] = False
+
+    # `registry` sets these. Only a researcher's own method has a file.
+    name: ClassVar[str]
+    file: ClassVar[Path | None]
+
+    @classmethod
+    def mixins(cls, learner: str) -> tuple[type["BaseMethod"], ...]:
+        """What it takes from the experiment, such as a model and an optimiser."""
+        return ()
+
+    @abstractmethod
+    def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[Any]:
+        """A score for each row, above 0 for a positive."""
+
+
+class Method(BaseMethod):
+    @abstractmethod
+    def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]: ...
+
+
+class Objective(Method):
+    """A pair of weights on the logistic loss. The experiment's learner does the rest."""
+
+    @abstractmethod
+    def weights(self, sample: Sample) -> RiskWeights: ...
+
+    @classmethod
+    def mixins(cls, learner: str) -> tuple[type[BaseMethod], ...]:
+        # By name, so that a fingerprint covers only the learner that is used.
+        return (import_module(f"{__package__}.learners.{learner}").LEARNER,)
+
+
+class NetworkSettings(Spec):
+    """How any of the protocol's networks is trained."""
+
+    network: str
+    scaling: str = "mixed"
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    precision: str

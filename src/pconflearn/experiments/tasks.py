@@ -1,0 +1,198 @@
+"""A task: one row of an experiment's table, and the jobs that lead from its data to its scores."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from typing import Any, ClassVar
+
+from pydantic import ValidationError
+
+from pconflearn.core.errors import UserError
+from pconflearn.experiments.config.fields import explain
+from pconflearn.experiments.config.overrides import RawConfig
+from pconflearn.experiments.cost import Cost
+from pconflearn.experiments.datasets.spec import Recorded, Spec
+from pconflearn.experiments.jobs import File, Files, Job
+from pconflearn.experiments.methods.evaluation import EvaluateSpec
+from pconflearn.experiments.methods.own_file import functions_of
+from pconflearn.experiments.methods.registry import AUXILIARY, MethodSpec, code_of
+from pconflearn.experiments.methods.training import TrainSpec, train
+from pconflearn.experiments.methods.tuning import choice_name
+
+Trials = tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(ABC):
+    """A family says what its data and confidences are. Training and evaluation follow."""
+
+    # Ends the names of its rules.
+    family: ClassVar[str]
+    # Its trials have validation positives, on which a method can select.
+    has_validation: ClassVar[bool] = True
+
+    name: str
+    # The name from which its seeds are derived.
+    seeded_as: str
+    # The `Experiment` whose settings it has. In a grid, that is one point's.
+    experiment: Any
+    # In a grid: the values that make its point.
+    factors: dict[str, Any] = field(default_factory=dict)
+    # Another task, whose training serves this one too.
+    trained_as: "Task | None" = None
+
+    @abstractmethod
+    def training_files(self, trials: Trials) -> Files:
+        """Its `positives` and `negatives`, and any `split` of them."""
+
+    @abstractmethod
+    def test_files(self, trials: Trials) -> Files: ...
+
+    @abstractmethod
+    def split_record(self) -> Recorded:
+        """All that decides its data."""
+
+    @abstractmethod
+    def confidence_spec(self, trials: Trials) -> Spec: ...
+
+    @abstractmethod
+    def confidence_job(self, trials: Trials) -> Job: ...
+
+    @abstractmethod
+    def training_cost(self, method: str, trials: Trials) -> Cost: ...
+
+    @abstractmethod
+    def scoring_cost(self, trials: Trials) -> Cost: ...
+
+    @property
+    def balances_test(self) -> bool:
+        """Whether its test classes differ in size, and are weighted to count the same."""
+        return False
+
+    def trained_under(self, method: str) -> str:
+        """The name that seeds this method's training."""
+        return self.seeded_as
+
+    def models(self, method: str, trials: Trials) -> File:
+        """A method is given only the files that it may see."""
+        if self.trained_as or method == AUXILIARY:
+            shared = self.trained_as and self.trained_as.models(method, trials)
+            return shared or self.confidence_job(trials).output("models")
+        kind, name = self.experiment.method(method), self.trained_under(method)
+        inputs = dict(self.training_files(trials))
+        if "negatives" not in kind.needs:
+            del inputs["negatives"]
+        if "confidence" in kind.needs:
+            inputs["confidence"] = self.confidence_job(trials).output("confidence")
+        seed, settings = self.experiment.config.seed, self.method_spec(method)
+        return Job(
+            f"train_{self.family}",
+            self.place(trials, name, method),
+            "methods.training:train",
+            {"spec": TrainSpec(**self.identity(trials, name), seed=seed, method=settings)},
+            {"models": "models.npz"},
+            self.training_cost(method, trials),
+            inputs,
+            [train.__module__, *code_of(kind)],
+        ).output("models")
+
+    def rows(self, method: str, trials: Trials) -> File:
+        spec = EvaluateSpec(
+            experiment=self.experiment.stored_as,
+            task=self.name,
+            trials=trials,
+            method=self.method_spec(method),
+            settings=self.trial_settings(method),
+            balances=self.balances_test,
+        )
+        return Job(
+            f"evaluate_{self.family}",
+            self.place(trials, self.name, method),
+            "methods.evaluation:evaluate",
+            {"spec": spec},
+            {"rows": "rows.json"},
+            self.scoring_cost(trials),
+            {"models": self.models(method, trials), **self.test_files(trials)},
+            [EvaluateSpec.__module__, *code_of(self.experiment.method(method))],
+        ).output("rows")
+
+    def place(self, trials: Trials, *names: str) -> str:
+        return "/".join([self.experiment.stored_as, f"trials_{trials[0]}-{trials[-1]}", *names])
+
+    def identity(self, trials: Trials, name: str = "") -> RawConfig:
+        return {
+            "experiment": self.experiment.name,
+            "task": name or self.seeded_as,
+            "trials": trials,
+        }
+
+    def trial_settings(self, method: str) -> dict[str, Recorded]:
+        """Everything that decides a row's accuracy, by stage: its `settings` column."""
+        training = {"seed": self.experiment.config.seed} | self.method_spec(method).settings
+        stages = {"split": self.split_record(), "train": training}
+        if "confidence" in self.experiment.method(method).needs:
+            stages["confidence"] = self.confidence_spec(()).recorded()
+        return stages
+
+    @cached_property
+    def hyperparameters(self) -> RawConfig:
+        """The values from which each step's spec takes those that it names."""
+        config = self.experiment.config
+        return {"seed": config.seed, "precision": config.precision} | self.experiment.facts
+
+    def method_spec(self, name: str) -> MethodSpec:
+        method, config = self.experiment.method(name), self.experiment.config
+
+        def settings(more: RawConfig) -> Recorded:
+            recorded: Recorded = method.model_validate(self.hyperparameters | more).recorded()
+            return recorded
+
+        def with_keys(keys: RawConfig) -> Recorded:
+            start = config.statistics.baseline if config.statistics.shared_start else ""
+            return settings(method.overrides(keys) | {"own": keys, "seeded_as": start})
+
+        candidates = {}
+        if not method.file:
+            chosen = settings(self.hyperparameters.get(name, {}))
+        elif grid := config.tune.get(name):
+            keys = self._own_keys(name)
+            choices = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+            candidates = {choice_name(choice): with_keys(keys | choice) for choice in choices}
+            chosen = with_keys({k: v for k, v in keys.items() if k not in grid}) | {"tune": grid}
+        else:
+            chosen = with_keys(self._own_keys(name))
+        learner = self.experiment.learner
+        return MethodSpec(name=name, learner=learner, settings=chosen, candidates=candidates)
+
+    def _own_keys(self, name: str) -> RawConfig:
+        keys: RawConfig = self.experiment.config.own_methods[name].raw()
+        functions = functions_of(self.experiment.method(name).file).values()
+        if not any("label" in function.arguments for function in functions):
+            keys.pop("label", None)
+        del keys["file"]
+        return keys
+
+    def can_use(self, name: str) -> bool:
+        """Whether the method suits its learner, and it has each setting that the method reads."""
+        try:
+            if not (name in self.experiment.applicable and self.method_spec(name)):
+                return False
+        except ValidationError:
+            return False
+        # Only a method that selects an epoch can share a training among the rules for that.
+        return not self.trained_as or "tie_break" in self.experiment.method(name).model_fields
+
+    def check_own(self, name: str) -> None:
+        method, grid = self.experiment.method(name), self.experiment.config.tune.get(name, {})
+        if (grid or method.uses_autograd) and not self.has_validation:
+            where = self.experiment.name
+            raise UserError(
+                f"{name} chooses on validation positives, and {where} has none: take it off "
+                f"{where}.methods, or write it with weights or fit, and without tune"
+            )
+        method.check_keys([*self._own_keys(name), *grid])
+        try:
+            self.method_spec(name)
+        except ValidationError as error:
+            raise UserError(f"own_methods.{name}.{explain(error)}") from None

@@ -2,26 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from pconflearn.experiments.runs.fits import Fit, fits_of
 
 from benchmarks import Settings, own_network, plain_training
-from benchmarks.our_jobs import fit_images, fit_points
 from benchmarks.plain_training import Habits, Work, with_habits
 from benchmarks.timing import Side
 from benchmarks.work import flops, matmul_peak
 from pconflearn.core.logits import to_confidence
 from pconflearn.experiments.catalog import check_config, experiment_of
-from pconflearn.experiments.datasets.arrays import ClassFolder, load_images
-from pconflearn.experiments.families.gaussians.experiment import Gaussians
-from pconflearn.experiments.families.gaussians.steps import draw_points
+from pconflearn.experiments.datasets.arrays import load_arrays, load_images, save_images
+from pconflearn.experiments.experiment import Experiment
 from pconflearn.experiments.families.images.experiment import Images
+from pconflearn.experiments.jobs import File, Job, each_file
 from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.plan import jobs_behind
+from pconflearn.experiments.runs.script import run_job
+from pconflearn.experiments.tasks import Trials
 
 _SHAPES = {"fashion_mnist": (28, 28, 1), "cifar10": (32, 32, 3)}
 # Few enough epochs for the baselines to end within minutes.
@@ -84,9 +84,9 @@ def compare(name: str, device: torch.device, pairs: int, compiles: bool, scratch
     narrowed = {name: {"negatives": usual["negatives"][:pairs]}} if name in _SHAPES else {}
     changes = {"trials": trials, "device": device.type}
     experiment = experiment_of(name, check_config(_SHORTENED[device.type], changes, narrowed))
-    fits = list(fits_of(experiment, f"0-{trials - 1}", scratch))
     with _racing(device, compiles) as race:
-        (_time_images if name in _SHAPES else _time_gaussians)(fits, experiment, race)
+        time_both = _time_images if name in _SHAPES else _time_gaussians
+        time_both(experiment, _Jobs(experiment, scratch), race)
     result = race.result(trials)
     result["settings"] = {"trials_in_a_job": trials, "epochs": experiment.resolved.epochs}
     if name in _SHAPES:
@@ -118,52 +118,65 @@ def _work_of(experiment: Images) -> Work:
     )
 
 
-def _arguments(fit: Fit) -> tuple[Settings, str, str, str, str, Path]:
-    """Of `fit_images`, for another process."""
-    settings, name = fit.experiment.config.raw(), fit.experiment.name
-    return settings, name, fit.block, fit.task.name, fit.method, fit.progress
+class _Jobs:
+    """An experiment's own jobs, for its first block of trials."""
+
+    def __init__(self, experiment: Experiment, work: Path) -> None:
+        self.trials: Trials = tuple(experiment.trial_numbers)
+        self.work, self._runtime = work, Runtime(experiment.config.device, checkpoint_seconds=120)
+
+    def arguments(self, job: Job) -> Settings:
+        """For `run_job` in another process. The job's inputs are made here, and are not timed."""
+        self.made(*each_file(job.inputs))
+        return dict(job.arguments(self.work, self._runtime))
+
+    def made(self, *files: File) -> list[Path]:
+        for job in jobs_behind(list(files), self.work).values():
+            run_job(job.arguments(self.work, self._runtime))
+        return [self.work / file.path for file in files]
 
 
-def _time_gaussians(fits: list[Fit], experiment: Gaussians, race: _Race) -> None:
+def _time_gaussians(experiment: Experiment, jobs: _Jobs, race: _Race) -> None:
     """Both sides are handed their points, so only the fitting counts."""
-    trials, steps = fits[0].trials, experiment.resolved.raw()["epochs"]
-    for task in experiment.list_tasks():
-        points = draw_points(experiment.points_spec(task, trials))
-        logits = experiment.rate(task, trials, ClassFolder(Path()), Runtime()).confidence
-        first = [own["0/train"] for own in (points.positives, points.negatives)]
-        arrays = (*first, to_confidence(logits["0/train"]))
-        tensors = [torch.tensor(array, dtype=torch.float32) for array in arrays]
+    for task in map(experiment.task, experiment.tasks):
+        confidence = task.confidence_job(jobs.trials).output("confidence")
+        files = jobs.made(*task.training_files(jobs.trials).values(), confidence)
+        *points, logits = (load_arrays(file)["0/train"] for file in files)
+        tensors = [torch.tensor(a, dtype=torch.float32) for a in (*points, to_confidence(logits))]
         race.warm_up_baselines(plain_training.fit_gaussians, *tensors, 1)
-        race.run_baselines(plain_training.fit_gaussians, *tensors, steps)
+        race.run_baselines(plain_training.fit_gaussians, *tensors, experiment.facts["epochs"])
         for method in experiment.methods:
-            race.ours.warm_up(fit_points, experiment.train_spec(task, method, (0,)), points, logits)
-            race.ours.run(fit_points, experiment.train_spec(task, method, trials), points, logits)
+            race.ours.warm_up(run_job, jobs.arguments(task.models(method, (0,)).job))
+            race.ours.run(run_job, jobs.arguments(task.models(method, jobs.trials).job))
 
 
-def _time_images(fits: list[Fit], experiment: Images, race: _Race) -> None:
+def _time_images(experiment: Images, jobs: _Jobs, race: _Race) -> None:
     """On random images of the data set's size: the work is the same, and nothing is fetched."""
-    dataset, work = experiment.dataset, _work_of(experiment)
-    rng, classes = np.random.default_rng(0), ClassFolder(fits[0].progress)
-    for name, size in zip(dataset.classes, dataset.class_sizes, strict=True):
-        images = rng.integers(0, 256, (size, *_SHAPES[dataset.name]), dtype=np.uint8)
-        classes.save({"train": {name: images}})
-    positives = np.array(load_images(classes.file("train", experiment.resolved.positive)))
+    dataset, work, rng = experiment.dataset, _work_of(experiment), np.random.default_rng(0)
+    files = {
+        name: jobs.work / experiment.class_file("train", name).path for name in dataset.classes
+    }
+    for file, size in zip(files.values(), dataset.class_sizes, strict=True):
+        save_images(file, rng.integers(0, 256, (size, *_SHAPES[dataset.name]), dtype=np.uint8))
+    positives, tasks = (
+        np.array(load_images(files[experiment.resolved.positive])),
+        experiment.list_tasks(),
+    )
 
     # A lone network and a stack each compile loops, which a job of the protocol's length repays.
-    for fit in (replace(fits[0], method=AUXILIARY), fits[0]):
-        race.ours.warm_up(fit_images, *_arguments(fit))
+    for method in (AUXILIARY, "pconf"):
+        race.ours.warm_up(run_job, jobs.arguments(tasks[0].models(method, jobs.trials).job))
     few = Work(work.network, (100, 100, 100), 1, 1, [0.0])
     race.warm_up_baselines(plain_training.fit_pair, few, positives[:300], positives[:300])
     race.warm_up_baselines(plain_training.fit_autoencoder, few, positives)
-    for task in dict.fromkeys(fit.task for fit in fits):
-        own = [fit for fit in fits if fit.task == task]
-        is_pair = task.name in dataset.classes
-        # Every pair takes the same work, so those that are timed stand for all.
-        weight = _PAIRS / len(experiment.tasks) if is_pair else 1
-        for fit in [replace(own[0], method=AUXILIARY)] * is_pair + own:
-            race.ours.run(fit_images, *_arguments(fit), weight=weight)
-        if is_pair:
-            negatives = np.array(load_images(classes.file("train", task.name)))
-            race.run_baselines(plain_training.fit_pair, work, positives, negatives, weight=weight)
-        else:
-            race.run_baselines(plain_training.fit_autoencoder, work, positives)
+    # Every pair takes the same work, so those that are timed stand for all.
+    weight = _PAIRS / len(tasks)
+    for task in tasks:
+        for method in (AUXILIARY, "pconf", "weighted", "supervised"):
+            race.ours.run(
+                run_job, jobs.arguments(task.models(method, jobs.trials).job), weight=weight
+            )
+        negatives = np.array(load_images(files[task.negative]))
+        race.run_baselines(plain_training.fit_pair, work, positives, negatives, weight=weight)
+    race.ours.run(run_job, jobs.arguments(tasks[0].models("autoencoder", jobs.trials).job))
+    race.run_baselines(plain_training.fit_autoencoder, work, positives)

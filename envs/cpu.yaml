@@ -16,6 +16,7 @@ dependencies:
   - pybtex=0.26.1
   - pydantic=2.14.4
   - pyyaml=6.0.5
+  - requests=2.34.2
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - tqdm=4.70.1

@@ -1,8 +1,7 @@
 import pytest
 
-from pconflearn.experiments.catalog import check_config
-from pconflearn.experiments.runs.direct import run_trials
-from tests.helpers.project import TINY, Project
+from tests.helpers.project import Project
+from tests.helpers.steps import run_here
 
 
 @pytest.fixture(scope="session")
@@ -10,7 +9,7 @@ def finished(tmp_path_factory):
     """A tiny run through to the report, in a folder with a space. Tests may only read it."""
     project = Project(tmp_path_factory.mktemp("run") / "a project")
     project.git("init", "--initial-branch=main")
-    project.git("add", "src/pconflearn/risk.py")
+    project.git("add", "src/pconflearn/core/risk.py")
     project.git("commit", "--message=First")
     project.output = project.snakemake()
     return project
@@ -27,7 +26,7 @@ def run_directly(tmp_path):
     """Runs the tiny config with changes in this process, and gives the folder of its results."""
 
     def run(name="direct", **changes):
-        run_trials(check_config(TINY, changes), tmp_path / name)
+        run_here(tmp_path / name, changes)
         return tmp_path / name
 
     return run

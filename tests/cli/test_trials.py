@@ -1,20 +1,20 @@
 """`pconf trials`: rows with no Snakemake, in slices, on several cores."""
 
+import signal
 import subprocess
 import sys
 from itertools import count
 
 import pandas as pd
+import psutil
 import pytest
-from pconflearn.experiments.runs.direct import run_trials
 
 from pconflearn.cli import main
-from pconflearn.experiments import fingerprint
-from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.results.trials_table import read_trials
 from pconflearn.experiments.runs.promotion import Run, promote
-from tests.helpers.project import TINY, accuracy_column
+from tests.helpers.project import Project, accuracy_column, has_ended, wait_for
+from tests.helpers.steps import run_here
 
 NOISE = {"experiments": ["noise"]}
 SMALL = ["experiments=[noise]", "noise={setups: [B], levels: [5e-2]}"]
@@ -41,11 +41,16 @@ def test_it_goes_on_from_its_own_rows_and_replaces_no_others(tmp_path, capsys):
     pd.testing.assert_frame_equal(both.query("trial == 0").reset_index(drop=True), first)
 
     before = (results / "trials.csv").read_bytes()
-    (tmp_path / "results/other").mkdir()
-    (tmp_path / "results/other/notes.txt").touch()
-    for change in (["trials=1"], ["trials=2", "seed=1"], ["name=other"], ["name=reference"]):
-        assert run(*change) == 1
-        assert "is taken" in capsys.readouterr().err
+    for change, named in {
+        "trials=1": "have 1 among the trials of noise",
+        "seed=1": "split.seed was 0 and is 1",
+        "synthetic={epochs: 7}": "train.epochs was 5000 and is 7",
+        "noise={methods: [pconf]}": "have weighted among noise.methods",
+        "experiments=[theory]": "have noise among experiments",
+        "name=reference": "reference is taken",
+    }.items():
+        assert run("trials=2", change) == 1
+        assert named in capsys.readouterr().err
     assert (results / "trials.csv").read_bytes() == before
 
 
@@ -58,11 +63,11 @@ def test_slices_give_whole_trials_first_and_end_with_an_unbroken_runs_rows(
     caplog.set_level("INFO", "pconflearn")
     whole = []
     for number in range(20):
-        # The time is up when it is asked for the eighth time, and so in mid-training.
+        # The time is up when it is asked for the twelfth time, and so in mid-training.
         asked = count()
-        late = property(lambda runtime, asked=asked: bool(runtime.deadline) and next(asked) >= 7)
+        late = property(lambda runtime, asked=asked: bool(runtime.deadline) and next(asked) >= 11)
         monkeypatch.setattr(Runtime, "is_late", late)
-        outcome = run_trials(check_config(TINY, changes), sliced, seconds=1)
+        outcome = run_here(sliced, changes, deadline=1)
         whole.append(outcome.trials["digits"][0])
         assert (sliced / "trials.csv").exists() == bool(whole[-1])
         if whole[-1] == 1:
@@ -82,25 +87,88 @@ def test_a_run_that_is_out_of_time_says_so(tmp_path, capsys):
     assert not (tmp_path / "results/demo/trials.csv").exists()
 
 
-def test_an_edit_to_an_own_method_leaves_no_stale_row(run_directly, tmp_path):
-    changes = NOISE | {"noise": {"methods": ["mine"]}}
-    changes["own_methods"] = {"mine": {"file": str(tmp_path / "mine.py")}}
-    found = []
-    for weight in ("0", "1 / sample.confidence - 1"):
-        (tmp_path / "mine.py").write_text(f"def weights(sample):\n    return 1, {weight}\n")
-        sys.modules.pop("pconf_own_method_mine", None)  # as in a new process
-        fingerprint.fingerprint.cache_clear()
-        fingerprint._scan.cache_clear()
-        found.append(read_trials(run_directly(**changes) / "trials.csv")["accuracy"].mean())
-    assert found[0] < 60 < 80 < found[1]
+# It says when it has started, and goes on once it is told to.
+METHOD = """
+import pathlib, time
+
+def fit(train, validation, seed):
+    pathlib.Path("started").touch()
+    while not pathlib.Path("go").exists():
+        time.sleep(0.05)
+    return {}
+
+def predict(model, inputs):
+    return 2 - inputs[:, 1]
+"""
 
 
-def test_several_cores_give_the_rows_of_one(run_directly, tmp_path):
-    run_trials(check_config(TINY, NOISE), tmp_path / "several", cores=3)
-    one, several = (
-        read_trials(f / "trials.csv") for f in (run_directly(**NOISE), tmp_path / "several")
+@pytest.fixture
+def live(tmp_path):
+    """A run of two jobs in turn, whose first is waiting."""
+    project = Project(tmp_path / "project")
+    (project.folder / "mine.py").write_text(METHOD)
+    noise = {"methods": ["mine"], "trials_per_job": 1}
+    project.configure(own_methods={"mine": {"file": "mine.py"}}, noise=noise, **NOISE)
+    project.process = project.start_command(project.pconf_command("trials"))
+    wait_for((project.folder / "started").exists)
+    yield project
+    project.process.kill()
+    project.process.wait()
+
+
+def mean_accuracy(folder):
+    return read_trials(folder / "trials.csv")["accuracy"].mean()
+
+
+def test_an_edit_reaches_only_the_next_run_under_either_scheduler(live):
+    assert f"in use by a live run (process {live.process.pid}" in live.pconf(
+        "trials", succeeds=False
     )
-    pd.testing.assert_frame_equal(several.drop(columns="seconds"), one.drop(columns="seconds"))
+    assert "in use by a live run" in live.snakemake(succeeds=False)
+    live.edit("mine.py", "2 - inputs[:, 1]", "inputs[:, 1] - 2")
+    live.edit("src/pconflearn/experiments/methods/evaluation.py", "100 * int", "10 * int")
+    (live.folder / "go").touch()
+    assert live.process.wait(120) == 0
+    good = mean_accuracy(live.results)
+    assert good > 80
+
+    live.edit("src/pconflearn/experiments/methods/evaluation.py", "10 * int", "100 * int")
+    live.snakemake("results/tiny/trials.csv")
+    assert mean_accuracy(live.results) == pytest.approx(100 - good)
+
+    # The old rows are out of sight from the start, and the first code's are not made again.
+    live.edit("mine.py", "inputs[:, 1] - 2", "2 - inputs[:, 1]")
+    assert "Finished job" not in live.pconf("trials")
+    assert mean_accuracy(live.results) == good
+    live.edit("mine.py", "2 - inputs", "3 - inputs")
+    assert "The earlier results are in" in live.pconf("trials", "--time-limit", "1e-9")
+    assert not (live.results / "trials.csv").exists()
+    assert mean_accuracy(max(live.results.glob("superseded/*"))) == good
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_no_worker_outlives_its_run(live, ending):
+    workers = psutil.Process(live.process.pid).children(recursive=True)
+    assert workers
+    live.process.send_signal(ending)
+    assert live.process.wait(60) != 0
+    wait_for(lambda: all(map(has_ended, workers)), seconds=60)
+    assert "Traceback" not in (live.folder / "started.log").read_text()
+
+
+def test_working_files_that_were_cut_off_are_made_again(tmp_path):
+    command = ["trials", "-d", str(tmp_path), "--cores", "2", "--config", *SMALL, "trials=1"]
+    results = tmp_path / "results/demo"
+    assert main(command) == 0
+    before = accuracy_column(results)
+    for path in (
+        *results.rglob("rows.json"),
+        *results.rglob("*.npz"),
+        *results.glob("work/train*/**/sizes.json"),
+    ):
+        path.write_bytes(path.read_bytes()[:10])
+    assert main(command) == 0
+    assert accuracy_column(results) == before
 
 
 @pytest.mark.parametrize(

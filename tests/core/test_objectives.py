@@ -104,7 +104,7 @@ def test_stopping_at_a_repeated_state_changes_no_bit(monkeypatch):
 
 
 def scores_of(name, sample, settings, inputs):
-    method = find_method(name, "descent").build(settings)
+    method = find_method(name, "descent").model_validate(settings)
     (model,) = method.fit([Trial(0, sample, sample)], Runtime())
     return method.predict(model, inputs, Runtime())
 

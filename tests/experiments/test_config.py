@@ -14,7 +14,7 @@ from pconflearn.experiments.catalog import (
     schema_text,
 )
 from pconflearn.experiments.config.overrides import read_yaml
-from pconflearn.experiments.runs.blocks import block_trials, plan_blocks
+from pconflearn.experiments.runs.plan import plan_blocks
 from tests.helpers.project import CHECKOUT, Project
 
 
@@ -159,18 +159,17 @@ def test_a_changed_setting_is_told_apart_from_a_reduced_one():
         (range(10, 12), ["0-4"], ["10-11"]),
     ],
 )
-def test_blocks_cover_the_trials_and_reuse_those_begun(tmp_path, trials, begun, blocks):
-    for block in begun:
-        (tmp_path / f"trials_{block}").mkdir()
-    assert plan_blocks(trials, 5, tmp_path) == blocks
-    assert set(trials) <= {trial for block in blocks for trial in block_trials(block)}
+def test_blocks_cover_the_trials_and_reuse_those_begun(trials, begun, blocks):
+    planned = plan_blocks(trials, 5, [f"trials_{block}" for block in begun])
+    assert [f"{block[0]}-{block[-1]}" for block in planned] == blocks
+    assert set(trials) <= {trial for block in planned for trial in block}
 
 
 def test_requests_follow_from_the_settings_and_grow_on_a_retry():
     def cost(**section):
         config = scale("paper", {"cifar10": section})
         experiment = experiment_of("cifar10", config)
-        return experiment.training_cost(experiment.task("cat"), "pconf", (0, 1, 2, 3, 4))
+        return experiment.task("cat").training_cost("pconf", (0, 1, 2, 3, 4))
 
     assert cost(epochs=2000).minutes_to_request(1, 10**6) > 9 * cost().minutes_to_request(1, 10**6)
     assert cost().megabytes > cost(split={"train": 100}).megabytes

@@ -15,16 +15,26 @@ import pytest
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config
+from pconflearn.experiments.datasets import download as downloading
 from pconflearn.experiments.datasets.catalog import DATASETS, Archive, Member
-from pconflearn.experiments.datasets.download import RetryPolicy, download, fetch
-from pconflearn.experiments.datasets.sources import DEBIAN_FASHION_MNIST, sources
+from pconflearn.experiments.datasets.sources import DEBIAN_FASHION_MNIST, Sources, official_url
 from tests.helpers.project import data_settings
 
 DATA = np.random.default_rng(0).bytes(5000)
 PACKED = gzip.compress(DATA)
 MEMBER = Member("images-ubyte", len(DATA), hashlib.sha256(DATA).hexdigest())
 GZIP, TAR = Archive("images-ubyte.gz", (MEMBER,)), Archive("images.tar.gz", (MEMBER,))
-RETRIES = RetryPolicy(timeout_seconds=10, attempts=2, first_pause_seconds=0)
+
+
+class Listed(Sources):
+    def candidates(self, dataset, file, home):
+        return (name if name.startswith("http") else Path(name) for name in self.mirrors)
+
+
+def fetch(archive, folder, sources, timeout=10):
+    places = {"data_dir": str(folder), "mirrors": list(map(str, sources)), "mirrors_only": True}
+    where = Listed(**places, timeout_seconds=timeout, attempts=2)
+    return downloading.fetch(archive, "", "HOME", where)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -44,6 +54,8 @@ class Handler(BaseHTTPRequestHandler):
             "endless": PACKED * 500,
         }.get(kind, PACKED)
         self.send_header("Content-Length", str(len(body)))
+        if kind == "encoded":
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         with contextlib.suppress(ConnectionError):
             self.wfile.write(body[:2000] if kind == "dropped" else body)
@@ -55,6 +67,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(downloading, "_FIRST_PAUSE_SECONDS", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.requests, running.closing = [], threading.Event()
         running.url = lambda kind: f"http://127.0.0.1:{running.server_port}/{kind}/{GZIP.name}"
@@ -77,7 +90,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_bad_source_gives_way_to_the_next(server, tmp_path, kind):
-    found = fetch(GZIP, tmp_path, [server.url(kind), server.url("good")], RETRIES, "")
+    found = fetch(GZIP, tmp_path, [server.url(kind), server.url("good")])
     assert found == {MEMBER.name: DATA}
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [PACKED]
     assert server.requests.count(kind) == (2 if kind == "dropped" else 1)
@@ -85,7 +98,7 @@ def test_a_bad_source_gives_way_to_the_next(server, tmp_path, kind):
 
 def test_with_no_source_left_each_is_listed_with_its_fault(server, tmp_path):
     with pytest.raises(UserError) as caught:
-        fetch(GZIP, tmp_path, [tmp_path / "absent", *map(server.url, FAULTS)], RETRIES, "HOME")
+        fetch(GZIP, tmp_path, [tmp_path / "absent", *map(server.url, FAULTS)])
     for kind, fault in FAULTS.items():
         assert f"{server.url(kind)}: {fault}" in str(caught.value)
     assert f"{tmp_path / 'absent'}: no such file" in str(caught.value)
@@ -95,26 +108,28 @@ def test_with_no_source_left_each_is_listed_with_its_fault(server, tmp_path):
 
 def test_a_silent_server_is_given_up_on(server, tmp_path):
     with pytest.raises(UserError, match="timed out"):
-        fetch(GZIP, tmp_path, [server.url("silent")], RetryPolicy(0.1, 1), "")
+        fetch(GZIP, tmp_path, [server.url("silent")], timeout=0.1)
 
 
 def test_a_passing_fault_is_retried_and_a_good_file_is_not_fetched_twice(server, tmp_path):
     for _ in range(2):
-        assert fetch(GZIP, tmp_path, [server.url("busy")], RETRIES, "") == {MEMBER.name: DATA}
+        assert fetch(GZIP, tmp_path, [server.url("busy")]) == {MEMBER.name: DATA}
     assert server.requests == ["busy", "busy"]
+
+
+def test_a_gzip_file_that_the_server_calls_encoded_is_kept_packed(server, tmp_path):
+    assert fetch(GZIP, tmp_path, [server.url("encoded")]) == {MEMBER.name: DATA}
 
 
 def test_a_wrong_file_put_there_by_hand_is_kept(server, tmp_path):
     (tmp_path / GZIP.name).write_bytes(b"mine")
-    fetch(GZIP, tmp_path, [server.url("good")], RETRIES, "")
+    fetch(GZIP, tmp_path, [server.url("good")])
     assert (tmp_path / f"{GZIP.name}.rejected").read_bytes() == b"mine"
 
 
 def test_runs_may_fetch_into_one_data_dir_at_once(server, tmp_path):
     with ThreadPoolExecutor(6) as pool:
-        runs = [
-            pool.submit(fetch, GZIP, tmp_path, [server.url("good")], RETRIES, "") for _ in range(6)
-        ]
+        runs = [pool.submit(fetch, GZIP, tmp_path, [server.url("good")]) for _ in range(6)]
     assert [run.result() for run in runs] == [{MEMBER.name: DATA}] * 6
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [PACKED]
 
@@ -135,7 +150,7 @@ def write_tar(path, files, links=()):
 def test_unlisted_members_are_ignored_wherever_they_point(tmp_path):
     files = {"../outside": b"x", str(tmp_path / "absolute"): b"x", f"./{MEMBER.name}": DATA}
     source = write_tar(tmp_path / "source", files)
-    assert fetch(TAR, tmp_path / "data", [source], RETRIES, "") == {MEMBER.name: DATA}
+    assert fetch(TAR, tmp_path / "data", [source]) == {MEMBER.name: DATA}
     assert {path.name for path in tmp_path.rglob("*")} == {"source", "data", TAR.name}
 
 
@@ -144,7 +159,7 @@ def test_a_link_or_an_oversized_member_is_refused(tmp_path):
     linked = write_tar(tmp_path / "linked", {}, [(MEMBER.name, str(tmp_path / "real"))])
     huge = write_tar(tmp_path / "huge", {MEMBER.name: bytes(5_000_000)})
     with pytest.raises(UserError, match=r"(?s)has no images-ubyte.*unpacks to far more"):
-        fetch(TAR, tmp_path / "data", [linked, huge], RETRIES, "")
+        fetch(TAR, tmp_path / "data", [linked, huge])
 
 
 def test_a_file_that_is_not_packed_is_checked_like_any_other(tmp_path, server):
@@ -152,19 +167,25 @@ def test_a_file_that_is_not_packed_is_checked_like_any_other(tmp_path, server):
     good.write_bytes(DATA)
     bad = [server.url("page"), server.url("mnist")]
     with pytest.raises(UserError, match=r"(?s)web page.*wrong SHA-256"):
-        fetch(plain, tmp_path / "data", bad, RETRIES, "")
-    assert fetch(plain, tmp_path / "data", [*bad, good], RETRIES, "") == {MEMBER.name: DATA}
+        fetch(plain, tmp_path / "data", bad)
+    assert fetch(plain, tmp_path / "data", [*bad, good]) == {MEMBER.name: DATA}
 
 
 def test_sources_come_in_the_order_mirrors_debian_official():
-    listed = list(sources("fashion_mnist", "f.gz", ["http://127.0.0.1/m/", "folder"], False))
+    def sources(mirrors, only):
+        where = check_config({"mirrors": mirrors, "download": {"mirrors_only": only}}).sources
+        return list(
+            where.candidates("fashion_mnist", "f.gz", official_url("fashion_mnist", "f.gz"))
+        )
+
+    listed = sources(["http://127.0.0.1/m/", "folder"], False)
     assert listed[:3] == [
         "http://127.0.0.1/m/f.gz",
         Path("folder/f.gz"),
         DEBIAN_FASHION_MNIST / "f.gz",
     ]
     assert "zalandoresearch" in listed[3]
-    assert list(sources("fashion_mnist", "f.gz", ["folder"], True)) == [Path("folder/f.gz")]
+    assert sources(["folder"], True) == [Path("folder/f.gz")]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +200,7 @@ def test_sources_come_in_the_order_mirrors_debian_official():
 def test_the_real_data_sets_are_read_whole(tmp_path, name, shape, test_size, channel_means):
     dataset = DATASETS[name]
     config = check_config(data_settings(name, tmp_path))
-    parts = download(name, config.sources)
+    parts = downloading.download(name, config.sources)
     train, test = ([parts[part][c] for c in dataset.classes] for part in ("train", "test"))
     assert [images.shape for images in train] == [(size, *shape) for size in dataset.class_sizes]
     assert {len(images) for images in test} == {test_size}

@@ -1,12 +1,8 @@
 """A frozen backbone's features. The backbones are tiny, with random weights, and made here."""
 
 import json
-import runpy
-import shlex
 import shutil
 import sys
-from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,10 +13,13 @@ from pconflearn.core.errors import UserError
 from pconflearn.experiments import protocol
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.datasets.arrays import load_images, save_images
-from pconflearn.experiments.methods.features import FeatureSpec, FeatureStore, folder_sha256
+from pconflearn.experiments.methods.features import FeatureSpec, extract_features, folder_sha256
+from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.runs.plan import Plan
 from pconflearn.experiments.runs.promotion import Run, promote
 from pconflearn.nn.backbone import Backbone
-from tests.helpers.project import Project
+from tests.helpers.project import TINY, Project
+from tests.helpers.steps import make
 
 # So that only one test process imports transformers.
 pytestmark = pytest.mark.xdist_group("features")
@@ -169,7 +168,10 @@ def test_the_store_extracts_again_only_what_has_changed(tiny, tmp_path, monkeypa
     def features(folder, images=IMAGES, **changes):
         named = {"model": str(folder), "sha256": folder_sha256(folder), "size": 28}
         spec = FeatureSpec(**named | changes, brightest=255)
-        return FeatureStore(str(tmp_path), "cpu").features(spec, images)
+        given, made = tmp_path / "images.npy", tmp_path / "features.npy"
+        save_images(given, images)
+        extract_features(spec, Runtime(), tmp_path, given, made)
+        return np.load(made)
 
     monkeypatch.setattr(Backbone, "extract", counting)
     first, moved = features(tiny), shutil.copytree(tiny, tmp_path / "moved")
@@ -201,28 +203,24 @@ def test_images_run_on_features_say_so_and_outlive_the_backbone(tiny, run_direct
     assert len(Run.read(tmp_path / "joined").rows) == len(rows)
 
 
-def test_the_rules_extract_only_what_is_read_and_pass_it_on(tiny, tmp_path, monkeypatch):
-    backbone = {"model": str(tiny), "size": 14, "test_images": 7}
+def test_the_rule_extracts_only_what_is_read(tiny, tmp_path):
+    section = {"backbone": {"model": str(tiny), "size": 14, "test_images": 7}}
+    section |= {"negatives": ["cat"], "methods": ["pconf"]}
+    changes = {"experiments": ["cifar10h_features"], "cifar10h_features": section}
     project = Project(tmp_path / "project")
-    project.configure(experiments=["cifar10h_features"], cifar10h_features={"backbone": backbone})
-    rows = "results/tiny/work/cifar10h_features/trials_0-0/rows/airplane_vs_cat/pconf.json"
-    plan = project.snakemake(rows, "--dry-run", "--printshellcmds")
-    jobs = {}
-    for line in (line for line in plan.splitlines() if "--features " in line):
-        words = shlex.split(line)
-        job = {word: words[place + 1] for place, word in enumerate(words) if word[:2] == "--"}
-        jobs[job["--features"].split("images/")[1]] = job
-    assert sorted(jobs) == ["test/airplane.npy", "test/cat.npy", "train/airplane.npy"]
-    assert f"--positives {jobs['train/airplane.npy']['--features']}" in plan
+    project.configure(**changes)
+    plan = Plan(check_config(TINY, changes), project.results)
+    jobs = {job.place: job for job in plan.jobs.values() if job.rule == "features"}
+    assert sorted(jobs) == [
+        f"cifar10h/{n}" for n in ("test/airplane", "test/cat", "train/airplane")
+    ]
 
-    # In this process, which has already paid for importing transformers.
-    job = jobs["test/cat.npy"]
-    monkeypatch.chdir(project.folder)
-    save_images(Path(job["--images"]), IMAGES)
-    monkeypatch.setattr(sys, "argv", ["features.py", *chain(*job.items())])
-    runpy.run_path("workflow/scripts/features.py", run_name="__main__")
+    job = jobs["cifar10h/test/cat"]
+    save_images(plan.path(job.inputs["images"]), IMAGES)
+    made = plan.path(job.output("features"))
+    project.snakemake(str(made.relative_to(project.folder)))
     expected = Backbone(str(tiny)).extract(IMAGES[:7], 255, 14)
-    np.testing.assert_array_equal(load_images(Path(job["--features"])), expected)
+    np.testing.assert_array_equal(load_images(made), expected)
 
 
 def test_a_sweep_sees_the_features_and_cannot_vary_them(tiny, tmp_path):
@@ -233,7 +231,9 @@ def test_a_sweep_sees_the_features_and_cannot_vary_them(tiny, tmp_path):
         layer = {"digits": digits, "experiments": ["more"], "own_sweeps": swept}
         return experiment_of("more", check_config(layer, {"data_dir": str(tmp_path)}))
 
-    assert sweep("epochs").load_inputs()["test"]["eight"].shape == (45, 1, 1, 32)
+    task = sweep("epochs").list_tasks()[0]
+    (file,) = make([task.test_files((0,))["positives"]], task.experiment.config, tmp_path)
+    assert load_images(file).shape == (45, 1, 1, 32)
     with pytest.raises(UserError, match="changes the data"):
         sweep("backbone.size")
 

@@ -17,7 +17,8 @@ from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.methods.builtin import logit_extrapolation, logit_regression
 from pconflearn.experiments.methods.learners import huber
 from pconflearn.experiments.methods.runtime import Runtime
-from tests.helpers.project import InMemory, accuracy_column, data_settings
+from tests.helpers.project import accuracy_column, data_settings
+from tests.helpers.steps import Steps
 
 NO_SWEEPS = {name: [] for name in ("size", "floor", "noise", "skew", "rounding", "stated_share")}
 
@@ -60,10 +61,9 @@ def test_made_up_rows_continue_a_linear_trend_toward_the_negatives():
 
 def test_the_auxiliary_row_is_of_the_network_that_made_the_confidences(tmp_path):
     digits = {"methods": ["auxiliary", "logit_regression", "logit_extrapolation"]}
-    run = InMemory("digits", tmp_path, {"digits": digits})
-    pair = run.experiment.task("one")
-    images = run.experiment.training_data(pair, (0, 1), run.classes).positives(1, "train")
-    method = run.experiment.method_spec(pair, "auxiliary").build(Runtime())
+    run = Steps("digits", tmp_path, {"digits": digits})
+    images = run.data().positives(1, "train")
+    method = run.task.method_spec("auxiliary").build(Runtime())
     scores = method.predict(run.models("auxiliary")[1], images, Runtime())
     stored = run.confidence()["1/train"]
     np.testing.assert_allclose(np.maximum(scores, np.log(1 / 99)), stored, atol=1e-6)
@@ -87,7 +87,7 @@ def test_votes_become_confidences_and_the_methods_are_the_estimator(tmp_path):
             p: {c: images[f"{p}_{c}"] for c in ("t_shirt", "dress")} for p in ("train", "test")
         }
         parts["votes"] = {"t_shirt": counts}
-        return InMemory("fashion_mnist_h", folder, {"fashion_mnist_h": pair}, parts=parts)
+        return Steps("fashion_mnist_h", folder, {"fashion_mnist_h": pair}, parts=parts)
 
     run = run_with(votes, tmp_path / "first")
     confidence = votes[1:, 0] / (votes[1:, 0] + votes[1:, 3])

@@ -12,7 +12,8 @@ from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.datasets.own_data import load, survey
 from pconflearn.experiments.report.section import section_of
 from pconflearn.experiments.runs.promotion import Run, promote
-from tests.helpers.project import InMemory, accuracy_column, follow
+from tests.helpers.project import accuracy_column, follow
+from tests.helpers.steps import Steps, make
 
 X, Y = np.arange(48.0).reshape(24, 2), np.repeat([0, 1], 12)
 
@@ -77,8 +78,8 @@ def test_unequal_classes_are_all_used_and_count_the_same(run_directly, tmp_path,
     quick = {"epochs": 20, "weight_decays": [1e-4], "auxiliary": {"epochs": 60}}
     own = {"trials": 1, "own_methods": {"always": {"file": str(tmp_path / "always.py")}}}
     section = settings(unequal(tmp_path, *sizes), methods=methods, **quick)
-    run = InMemory("mine", tmp_path, section, own)
-    data = run.experiment.training_data(run.experiment.task("1"), (0,), run.classes)
+    run = Steps("mine", tmp_path, section, own)
+    data = run.data()
     assert [len(rows(0, "train")) for rows in (data.positives, data.negatives)] == [
         3 * size // 8 for size in sizes
     ]
@@ -97,8 +98,8 @@ def test_a_stored_run_of_unequal_classes_keeps_its_split_and_its_test(tmp_path):
     own["split"] = split = {"auxiliary": 25, "train": 37, "validation": 12}
     experiment = experiment_of("mine", check_config(stored))
     expected = {"seed": 0, "positive": "0", "sha256": own["found"]["sha256"], **split}
-    assert experiment.trial_settings("1", "pconf")["split"] == expected
-    assert not experiment.evaluate_spec(experiment.task("1"), "pconf", (0,)).balances
+    assert experiment.task("1").trial_settings("pconf")["split"] == expected
+    assert not experiment.task("1").balances_test
 
 
 def test_the_cache_follows_the_datas_contents_and_not_its_time(tmp_path):
@@ -111,11 +112,11 @@ def test_the_cache_follows_the_datas_contents_and_not_its_time(tmp_path):
     first = planned()
     np.savez_compressed(path, x=X, y=Y)
     os.utime(path, (0, 0))
-    assert planned().trial_settings("1", "pconf") == first.trial_settings("1", "pconf")
+    assert planned().task("1").trial_settings("pconf") == first.task("1").trial_settings("pconf")
     np.savez(path, x=X + (X == 5), y=Y)
     assert planned().found.sha256 != first.found.sha256
     with pytest.raises(UserError, match="not the data that this run began with"):
-        first.load_dataset()
+        make([first.class_file("train", "0")], first.config, tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_settings_of_a_method_are_read_as_numbers_where_they_can_be(tmp_path):
 def test_a_label_reaches_a_method_only_if_it_asks_for_one(tmp_path):
     def given(text):
         config = check_config(own(tmp_path, text, label="Mine"))
-        return experiment_of("synthetic", config).trial_settings("A", "mine")["train"]["own"]
+        return experiment_of("synthetic", config).task("A").trial_settings("mine")["train"]["own"]
 
     assert given(PCONF) == {}
     assert given(PCONF.replace("scale=1", "label")) == {"label": "Mine"}

@@ -55,7 +55,7 @@ def rows_of(run_directly, tmp_path):
 def built(tmp_path, text, tune=None):
     config = check_config(own(tmp_path, text), {"tune": {"mine": tune} if tune else {}})
     experiment = experiment_of("synthetic", config)
-    spec = experiment.method_spec(experiment.task("A"), "mine")
+    spec = experiment.task("A").method_spec("mine")
     return spec.build(Runtime(own_methods={"mine": tmp_path / "mine.py"}))
 
 
@@ -103,7 +103,7 @@ def test_every_global_generator_is_seeded_by_the_trial(tmp_path):
 def test_a_run_of_version_1_keeps_each_methods_own_seeds(tmp_path):
     stored = Run.read(shutil.copytree(CHECKOUT / "tests/formats/run_v1", tmp_path / "run")).config
     experiment = experiment_of("synthetic", check_config(stored.raw(), own(tmp_path, PCONF)))
-    assert "seeded_as" not in experiment.trial_settings("A", "mine")["train"]
+    assert "seeded_as" not in experiment.task("A").trial_settings("mine")["train"]
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="it needs a machine with no GPU")
@@ -164,12 +164,6 @@ def test_the_choice_is_recorded_and_gives_the_row_of_that_setting(rows_of):
 def test_a_faulty_config_of_parts_is_explained(tmp_path, text, keys, changes, message):
     with pytest.raises(UserError, match=message):
         check_config(own(tmp_path, text, **keys), {"synthetic": {"methods": ["mine"]}}, changes)
-
-
-def test_beside_weights_a_helper_that_is_called_loss_is_no_part(tmp_path):
-    text = "def loss(r): return 1 / r - 1\ndef weights(sample): return 1, loss(sample.confidence)"
-    config = check_config(own(tmp_path, text))
-    assert not experiment_of("synthetic", config).method("mine").uses_autograd
 
 
 def test_each_combination_has_its_row_and_the_yardstick_one_training(run_directly):

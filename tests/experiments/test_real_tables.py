@@ -18,8 +18,9 @@ from pconflearn.experiments.families.real_tables.report import honesty
 from pconflearn.experiments.families.votes_population import steps as population_measures
 from pconflearn.experiments.methods.estimator_trials import Predictor, constant, score
 from pconflearn.experiments.report.section import section_of
-from pconflearn.experiments.results.study_table import join_studies, read_study, write_study
+from pconflearn.experiments.results.study_table import join_studies, read_study
 from tests.helpers.project import CHECKOUT
+from tests.helpers.steps import make
 
 VALUES = b"Pages,Month,Weekend,Revenue\n0.1,June,0,1\n30,Feb,1,0\n"
 SAVED_BY_R = (
@@ -126,7 +127,7 @@ def test_the_teacher_the_positives_the_population_and_the_test_share_no_row(monk
 
     monkeypatch.setattr(table_measures, "_teacher", teacher)
     table = tables.LabelledTable(np.arange(90.0)[:, None], np.arange(90) % 2 == 0)
-    table_measures.measure_table("t", table, 1, 0, 0)
+    list(table_measures.measure_table("t", table, 1, 0, 0))
     parts = [taught, *seen.values()]
     assert [len(parts[n]) for n in (0, 2, 3)] == [30, 20, 20]
     assert len(set().union(*parts)) == sum(map(len, parts))
@@ -137,7 +138,7 @@ def test_a_draw_is_tested_on_all_the_rows_that_it_did_not_see(monkeypatch):
     seen = spy_on(table_measures, monkeypatch)
     monkeypatch.setattr(table_measures, "_compare", lambda *_: ())
     table = tables.LabelledTable(np.arange(90.0)[:, None], np.ones(90, bool), np.full(90, 0.5))
-    table_measures.measure_table("t", table, 1, 1, 0)
+    list(table_measures.measure_table("t", table, 1, 1, 0))
     assert [len(part) for part in seen.values()] == [15, 15, 60]
     assert len(set().union(*seen.values())) == 90
 
@@ -154,11 +155,11 @@ def test_the_first_version_of_each_study_is_still_reported(name):
 
 def test_the_images_of_the_population_are_left_out_of_the_test(monkeypatch):
     seen = spy_on(population_measures, monkeypatch)
-    changes = {"negatives": ["bag"], "positives": ["coat"], "population_size": 100}
-    settings = experiment_of("votes_population", check_config({"votes_population": changes}))
+    settings = {"positive": "coat", "negatives": ["bag"], "population_size": 100}
+    spec = population_measures.PopulationSpec(**settings, C=0.01, folds=3)
     unvoted = dict(zip(["coat", "bag"], np.arange(300).reshape(2, 150, 1), strict=True))
     voted, votes = np.full((5, 1), -1), np.ones((5, 10))
-    list(population_measures.measure_class(settings.resolved, 0, "coat", voted, votes, unvoted))
+    list(population_measures.measure_class(spec, 0, voted, votes, unvoted))
     assert len(seen["population"]) == 100
     assert seen["test"] == set(range(300)) - seen["population"]
 
@@ -166,11 +167,8 @@ def test_the_images_of_the_population_are_left_out_of_the_test(monkeypatch):
 def test_a_table_is_measured_and_reported(tmp_path):
     config = check_config({"real_tables": {"tasks": ["breast_cancer"], "splits": 1, "draws": 1}})
     experiment = experiment_of("real_tables", config)
-    rows = list(experiment.measure())
-    parts = [tmp_path / "first.csv", tmp_path / "second.csv"]
-    write_study(parts[0], rows[:5], "abc")
-    write_study(parts[1], rows[5:], "abc")
-    join_studies(tmp_path / "real_tables.csv", parts)
+    (job,) = experiment.parts()
+    join_studies(make([job.output("part")], config, tmp_path), tmp_path / "real_tables.csv")
     section = section_of(experiment)
     results = section.results(tmp_path / "real_tables.csv", pd.DataFrame())
     accuracy = results.summary.set_index(["confidence", "method"])["accuracy"]

@@ -31,7 +31,7 @@ def test_runs_of_other_trials_and_experiments_join_into_what_one_run_gives(run_d
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"seed": 1}, "other settings"),
+        ({"seed": 1}, "split.seed was 0 and is 1"),
         ({"first_trial": 2, "noise": {"confidence_floor": 0.1}}, "other settings.*--replace"),
         ({"first_trial": 3}, "would lack trial 2 of noise"),
         ({"trials": 3, "noise": {"methods": ["pconf"]}}, "5 of its 6 rows"),
@@ -44,6 +44,64 @@ def test_a_run_that_does_not_fit_changes_nothing(run_directly, tmp_path, changes
     with pytest.raises(UserError, match=message):
         promote(run_directly(**NOISE, **changes), reference, replace=False)
     assert {path: path.read_bytes() for path in reference.iterdir()} == before
+
+
+def test_a_run_cannot_change_how_the_reference_is_judged_or_captioned(run_directly, tmp_path):
+    reference = tmp_path / "reference"
+    promote(run_directly("first", captions={"noise": "Ours."}, **NOISE), reference, replace=False)
+    before = Run.read(reference).config
+    other = {"statistics": {"alpha": 0.5, "test": "welch"}, "captions": {"noise": "Mine."}}
+    promote(run_directly(first_trial=2, **other, **NOISE), reference, replace=False)
+    after = Run.read(reference).config
+    assert (after.trials, after.statistics, after.captions) == (
+        4,
+        before.statistics,
+        before.captions,
+    )
+
+
+def test_a_run_of_another_seed_cannot_claim_the_references_study(run_directly, tmp_path):
+    promote(run_directly("first", experiments=["theory"]), tmp_path / "reference", replace=False)
+    with pytest.raises(UserError, match="theory has the seed 0"):
+        promote(run_directly(seed=1, **NOISE), tmp_path / "reference", replace=False)
+
+
+def test_two_versions_of_an_own_method_never_share_a_cell(run_directly, tmp_path):
+    def run(name, scale, **changes):
+        (tmp_path / "mine.py").write_text(f"def weights(sample):\n    return 1, {scale}\n")
+        own = {"own_methods": {"mine": {"file": str(tmp_path / "mine.py")}}}
+        return run_directly(name, noise={"methods": ["mine"]}, **own, **NOISE, **changes)
+
+    reference = tmp_path / "reference"
+    promote(run("first", 1), reference, replace=False)
+    promote(run("same", 1, first_trial=2), reference, replace=False)
+    edited = run("edited", 2, first_trial=4)
+    with pytest.raises(
+        UserError, match=r"mine in noise were made by other code.*another method name"
+    ):
+        promote(edited, reference, replace=False, same_method="It is nearly the same.")
+    assert len(Run.read(reference).rows) == 4
+
+
+def test_built_in_rows_of_other_code_join_only_with_a_reason_on_record(
+    run_directly, tmp_path, capsys
+):
+    reference = tmp_path / "reference"
+    promote(run_directly("first", **NOISE), reference, replace=False)
+    for first in (2, 4):
+        later = run_directly(f"later{first}", first_trial=first, **NOISE)
+        rows = read_trials(later / "trials.csv").assign(code="older", commit="abc123")
+        rows.to_csv(later / "trials.csv", index=False)
+    command = ["promote", str(tmp_path / "later2"), "--to", str(reference)]
+    assert main(command) == 1
+    assert "--same-method REASON" in capsys.readouterr().err
+    assert main([*command, "--same-method", "Only files were moved."]) == 0
+    promote(later, reference, replace=False)  # that code is now on record
+    expected = {"experiment": "noise", "code": "older", "trials": [2, 3], "commits": ["abc123"]}
+    assert Run.read(reference).record["code_changes"] == [
+        expected | {"method": method, "reason": "Only files were moved."}
+        for method in ("pconf", "weighted")
+    ]
 
 
 def test_replace_drops_the_old_rows_and_no_path_of_the_machine_is_kept(run_directly, tmp_path):

@@ -38,7 +38,7 @@ def run_of(name, accuracy, **changes):
         | {"settings": settings, "seed": 0, "commit": "c", "positive_rate": 50.0}
         for task in experiment.tasks
         for method in experiment.methods
-        for settings in [json.dumps(experiment.trial_settings(task, method))]
+        for settings in [json.dumps(experiment.task(task).trial_settings(method))]
         for trial, value in enumerate(accuracy(task, method)[: experiment.trials])
     )
     return rows.reindex(columns=list(COLUMNS)), experiment

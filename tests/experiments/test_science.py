@@ -5,22 +5,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from pconflearn.cli import build_parser
-from pconflearn.cli.workflow_commands import dry_run
-from pconflearn.experiments.catalog import check_config, chosen_experiments
-from pconflearn.experiments.datasets.arrays import load_images, save_arrays
+from pconflearn.experiments.catalog import check_config
+from pconflearn.experiments.datasets.arrays import save_arrays
 from pconflearn.experiments.datasets.download import download
 from pconflearn.experiments.report.poster import poster_cells
-from tests.helpers.project import CHECKOUT, InMemory
+from tests.helpers.steps import Steps
 
 PARTS = ("auxiliary", "train", "validation")
 
 
 def test_the_parts_of_a_split_are_disjoint_and_redrawn_in_each_trial(tmp_path):
-    run = InMemory("digits", tmp_path)
-    data = run.experiment.training_data(run.experiment.task("one"), (0, 1), run.classes)
-    for name, rows in (("eight", data.positives), ("one", data.negatives)):
-        test = load_images(run.classes.file("test", name))
+    run = Steps("digits", tmp_path)
+    data, tests = run.data(), run.data("test")
+    for side in ("positives", "negatives"):
+        rows, test = getattr(data, side), getattr(tests, side)(0, "test")
         for trial in (0, 1):
             parts = [*(rows(trial, part) for part in PARTS), test]
             pictures = [{image.tobytes() for image in part} for part in parts]
@@ -33,50 +31,22 @@ def test_changing_the_test_images_and_labels_changes_no_model(tmp_path):
     parts = download("digits", check_config().sources)
     swapped = dict(zip(parts["test"], [16 - x for x in parts["test"].values()][::-1], strict=True))
     runs = [
-        InMemory("digits", tmp_path / name, parts=parts | {"test": test})
+        Steps("digits", tmp_path / name, parts=parts | {"test": test})
         for name, test in (("honest", parts["test"]), ("tampered", swapped))
     ]
-    assert len(runs[0].fits) == 4
-    for method in runs[0].fits:
+    assert len(runs[0].experiment.methods) == 4
+    for method in runs[0].experiment.methods:
         np.testing.assert_equal(*([vars(m) for m in run.models(method).values()] for run in runs))
     np.testing.assert_equal(*(run.confidence() for run in runs))
     before, after = (run.rows()["accuracy"] for run in runs)
     assert not before.equals(after)
 
 
-def test_in_snakemakes_graph_no_test_data_reaches_a_model_and_few_see_negatives(tmp_path):
-    every = "synthetic, noise, fashion_mnist, cifar10h, sweeps, tie_break, sensitivity"
-    narrowed = [f"experiments=[{every}]", "trials=1", "noise={setups: [A]}", "sweeps={setups: [A]}"]
-    narrowed += [f"{name}={{negatives: [bag]}}" for name in ("tie_break", "sensitivity")]
-    files = ["--configfile", str(CHECKOUT / "config/reference.yaml")]
-    args = build_parser().parse_args(["cost", "-d", str(tmp_path), *files, "--config", *narrowed])
-    graph = dry_run(args)
-    made_by = {path: job for job in graph.jobs for own in job.outputs.values() for path in own}
-    is_test = {path for job in graph.jobs for path in job.outputs.get("test", [])}
-
-    def upstream(job):
-        direct = {path for paths in job.inputs.values() for path in paths}
-        return direct.union(*(upstream(made_by[path]) for path in direct))
-
-    fitting = [job for job in graph.jobs if {"models", "confidence"} & job.outputs.keys()]
-    experiments = {each.name: each for each in chosen_experiments(graph.config)}
-    assert {job.wildcards["experiment"] for job in fitting} == experiments.keys()
-    assert not any(upstream(job) & is_test for job in fitting)
-    assert all(upstream(job) & is_test for job in graph.jobs if "rows" in job.outputs)
-
-    shared = {}
-    for job in (job for job in fitting if "method" in job.wildcards):
-        assert ("negatives" in job.inputs) == (job.wildcards["method"] == "supervised")
-        for name, paths in job.inputs.items():
-            key = job.wildcards["experiment"], job.wildcards["task"], name
-            assert shared.setdefault(key, paths) == paths
-
-
 def test_a_diverged_fit_becomes_a_failed_row(tmp_path):
-    run = InMemory("digits", tmp_path, {"digits": {"methods": ["pconf", "supervised"]}})
+    run = Steps("digits", tmp_path, {"digits": {"methods": ["pconf", "supervised"]}})
     logits = run.confidence()
     logits["1/train"][0] = np.nan
-    save_arrays(next(tmp_path.glob("progress/*/*/*.npz")), logits)
+    save_arrays(run.confidence_file(), logits)
     failed = run.rows().query("status == 'diverged'")
     assert list(zip(failed["method"], failed["trial"], strict=True)) == [("pconf", 1)]
     assert failed["accuracy"].isna().all()

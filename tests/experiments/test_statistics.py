@@ -133,7 +133,7 @@ def made_up(name, task, changes=(), **accuracies):
     )
     experiment = experiment_of(name, config)
     rows = rows_of(task, **accuracies).assign(experiment=name, seed=0)
-    rows["settings"] = [json.dumps(experiment.trial_settings(task, m)) for m in rows["method"]]
+    rows["settings"] = [json.dumps(experiment.task(task).trial_settings(m)) for m in rows["method"]]
     return rows.reindex(columns=list(COLUMNS)), experiment
 
 

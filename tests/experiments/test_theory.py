@@ -60,7 +60,9 @@ def failing_claims():
     config = check_config(
         {"theory": {"setups": ["D"], "estimates": 200, "fits": 10, "sizes": [50, 400, 3200]}}
     )
-    measured = pd.DataFrame(theory.measure(config.theory, seed=0))
+    measured = pd.DataFrame(
+        theory.measurements(theory.TheorySpec(**config.theory.raw(), setup="D"), 0)
+    )
     results = {"theory": Results(measured, pd.DataFrame())}
     claims = judge_claims([experiment_of("theory", config)], results)
     assert len(claims) == 5

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -10,17 +11,13 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 import yaml
 
-from pconflearn.experiments.catalog import check_config, experiment_of
-from pconflearn.experiments.datasets.arrays import ClassFolder
 from pconflearn.experiments.datasets.catalog import DATASETS
 from pconflearn.experiments.datasets.sources import DEBIAN_FASHION_MNIST
-from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.report.tex import has_tex
-from pconflearn.experiments.results.trials_table import gather_rows
-from pconflearn.experiments.runs.fits import fits_of
 
 CHECKOUT = Path(__file__).parents[2]
 _PARTS = ("Snakefile", "config", "envs", "profiles", "workflow", "src")
@@ -70,9 +67,12 @@ class Project:
     def snakemake(self, *arguments, succeeds=True):
         return self.run(self.command(*arguments), succeeds)
 
-    def pconf(self, command, *arguments):
+    def pconf_command(self, *arguments):
         files = ["--configfile", "tiny.yaml", "changes.yaml"]
-        return self.run([sys.executable, "-m", "pconflearn", command, *arguments, *files])
+        return [sys.executable, "-m", "pconflearn", *arguments, *files]
+
+    def pconf(self, *arguments, succeeds=True):
+        return self.run(self.pconf_command(*arguments), succeeds)
 
     def run(self, command, succeeds=True, **environment):
         done = subprocess.run(
@@ -91,10 +91,14 @@ class Project:
         return self.run(["git", "-c", "user.name=test", "-c", "user.email=test@localhost", *words])
 
     def start(self, *arguments):
+        return self.start_command(self.command(*arguments))
+
+    def start_command(self, command):
         with (self.folder / "started.log").open("w") as log:
             return subprocess.Popen(
-                self.command(*arguments),
+                command,
                 cwd=self.folder,
+                env=os.environ | {"PYTHONPATH": str(self.folder / "src")},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -116,28 +120,6 @@ class Project:
 
     def accuracies(self):
         return accuracy_column(self.results)
-
-
-class InMemory:
-    """One experiment of the tiny config, step by step. `parts` stands in for its data set."""
-
-    def __init__(self, name, folder, *changes, parts=None):
-        self.experiment = experiment = experiment_of(name, check_config(TINY, *changes))
-        self.classes = ClassFolder(folder / "classes")
-        self.classes.save(parts or experiment.load_inputs())
-        fits = fits_of(experiment, f"0-{experiment.trials - 1}", folder / "progress")
-        self.fits = {fit.method: fit for fit in fits}
-
-    def models(self, method):
-        return self.fits[method].models(self.classes, Runtime()).models
-
-    def confidence(self):
-        return next(iter(self.fits.values())).confidence(self.classes, Runtime())
-
-    def rows(self):
-        for fit in self.fits.values():
-            fit.run(self.classes, Runtime())
-        return gather_rows([fit.rows_file for fit in self.fits.values()], [self.experiment])
 
 
 def accuracy_column(results):
@@ -172,3 +154,19 @@ def wait_for(condition, seconds=300):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def small_disk(folder):
+    """The start of a command that may mount a file system of its own, or else a skip."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    probe = shlex.join([*private, "mount", "-t", "tmpfs", "none", str(folder)])
+    if subprocess.run(probe, shell=True, capture_output=True).returncode:
+        pytest.skip("cannot mount a small file system here")
+    return private

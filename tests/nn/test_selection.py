@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from pconflearn.nn.selection import RULES, History, Measures, choose
+from pconflearn.nn.selection import RULES, EpochMetrics, History, choose
 
 
 def histories_of(errors, losses):
     histories = [History(decay, errors.shape[1], RULES) for decay in range(len(errors))]
     for decay, epoch in np.ndindex(errors.shape):
-        measures = Measures(errors[decay, epoch], losses[decay, epoch], 0.0)
+        measures = EpochMetrics(errors[decay, epoch], losses[decay, epoch], 0.0)
         histories[decay].add(measures, lambda where=(decay, epoch + 1): where)
     return histories
 

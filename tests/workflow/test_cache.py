@@ -10,31 +10,31 @@ import pytest
 from tests.helpers.project import accuracy_column
 
 LIBRARY = "src/pconflearn"
-METHODS = f"{LIBRARY}/methods/builtin"
+METHODS = f"{LIBRARY}/experiments/methods/builtin"
 
 
-def of_kind(files, kind):
-    """Working files such as `digits one/pconf`."""
-    parts = [file.rpartition(".")[0].split("/") for file in files if file.startswith("work/")]
-    return {f"{part[1]} {'/'.join(part[4:])}" for part in parts if kind in part[3:4]}
+def of_kind(files, step):
+    """Working files of that step, such as `digits one/pconf`."""
+    parts = [file.split("/") for file in files if file.startswith(f"work/{step}_")]
+    return {f"{part[2]} {'/'.join(part[4:-2])}" for part in parts}
 
 
 def assert_reruns_only(project, models, confidences=()):
     files = project.to_rerun()
-    assert of_kind(files, "models") == set(models)
+    assert of_kind(files, "train") == set(models)
     assert of_kind(files, "confidence") == set(confidences)
-    assert of_kind(files, "rows") == {name.replace("all_pairs", "one") for name in models}
-    assert not any("/points/" in file or "split" in file or "images" in file for file in files)
+    assert of_kind(files, "evaluate") == {name.replace("all_pairs", "one") for name in models}
+    assert not any(file.startswith(("work/split", "work/download")) for file in files)
     assert {"trials.csv", "claims.csv", "report.html"} <= files
 
 
 def test_comments_docstrings_touches_and_a_visit_to_another_branch_rerun_nothing(project):
     project.git("switch", "--create", "other")
-    project.edit(f"{LIBRARY}/risk.py", "1.0 - positive", "2.0 - positive")
+    project.edit(f"{LIBRARY}/core/risk.py", "1.0 - positive", "2.0 - positive")
     project.git("commit", "--all", "--message=Second")
     project.git("switch", "main")
-    project.edit(f"{LIBRARY}/risk.py", "The weights of ordinary", "Weights for ordinary")
-    project.edit("workflow/rules/families/images.smk", "Fit one method", "Fit a method")
+    project.edit(f"{LIBRARY}/core/risk.py", "The weights of ordinary", "Weights for ordinary")
+    project.edit("workflow/rules/steps.smk", "Fit one method", "Fit a method")
     later = time.time() + 60
     for part in ("src", "workflow", "config", "envs"):
         for path in (project.folder / part).rglob("*.*"):
@@ -48,7 +48,7 @@ def test_more_trials_run_only_the_new_ones(project, run_directly):
     before = project.accuracies()
     project.configure(trials=3)
     working = {file for file in project.to_rerun() if file.startswith("work/")}
-    assert {file.split("/")[2] for file in working} == {"trials_2-2"}
+    assert {file.split("/")[3] for file in working} == {"trials_2-2"}
 
     project.configure(trials=3, experiments=["noise"])
     project.snakemake("results/tiny/trials.csv", "--cores", "1")
@@ -83,15 +83,15 @@ def test_a_new_pair_runs_only_that(project):
     project.configure(digits={"negatives": ["one", "two"]})
     files = project.to_rerun()
     trained = {f"digits two/{method}" for method in ("pconf", "weighted", "supervised")}
-    assert of_kind(files, "models") == trained
+    assert of_kind(files, "train") == trained
     assert all("two" in file for file in files if file.startswith("work/"))
 
 
 def test_the_objective_reruns_all_that_uses_it(project):
     project.edit(
-        f"{LIBRARY}/risk.py", "np.ones_like(odds_against)", "2 * np.ones_like(odds_against)"
+        f"{LIBRARY}/core/risk.py", "np.ones_like(odds_against)", "2 * np.ones_like(odds_against)"
     )
-    models = of_kind(project.to_rerun(), "models")
+    models = of_kind(project.to_rerun(), "train")
     assert {"synthetic A/pconf", "noise A_0.1/pconf", "digits one/pconf"} <= models
     assert not {"synthetic A/ocsvm", "digits all_pairs/autoencoder"} & models
 
@@ -117,12 +117,17 @@ def test_a_tables_style_trains_nothing(project):
     assert not any(file.startswith("work/") or file.endswith(".csv") for file in files)
 
 
-def test_results_that_snakemake_has_no_record_of_are_not_served(project):
+def test_the_cache_needs_no_record_of_snakemakes(project):
     shutil.rmtree(project.folder / ".snakemake")
-    assert "may be stale" in project.snakemake(succeeds=False)
-    project.snakemake("--touch", "--forceall")
     project.configure(synthetic={"ocsvm": {"nu": 0.1}})
     assert_reruns_only(project, ["synthetic A/ocsvm"])
+
+
+def test_a_caption_in_a_familys_report_trains_nothing(project):
+    project.edit(f"{LIBRARY}/experiments/families/images/report.py", "Our means", "The means")
+    files = project.to_rerun()
+    assert "report.html" in files
+    assert not any(file.startswith("work/") for file in files)
 
 
 @pytest.fixture
@@ -140,7 +145,8 @@ def test_the_tables_so_far_count_trials_and_leave_out_stale_rows(half_done):
 
 
 def test_the_cost_counts_the_jobs_that_snakemake_would_run(half_done):
-    planned = re.search(r"^total +(\d+)$", half_done.snakemake("--dry-run"), re.MULTILINE)
+    steps = r"^(?:split|confidence|train|evaluate)_\w+ +(\d+)$"
+    planned = re.findall(steps, half_done.snakemake("--dry-run").split("\ntotal")[0], re.MULTILINE)
     output = half_done.pconf("cost")
-    assert f": {int(planned[1]) - 1} jobs, about" in output  # less the rule `all`
+    assert f": {sum(map(int, planned))} jobs, about" in output
     assert re.search(r"^synthetic: .*6 train_gaussians", output, re.MULTILINE)

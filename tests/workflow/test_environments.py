@@ -14,12 +14,14 @@ from pconflearn.experiments.catalog import check_config
 from pconflearn.experiments.config.overrides import read_yaml
 from pconflearn.experiments.cost import Cost
 from pconflearn.experiments.fingerprint import files_reached
-from pconflearn.experiments.methods.registry import find_method, method_names
+from pconflearn.experiments.methods.registry import code_of, find_method, method_names
 from pconflearn.experiments.project import PACKAGE, SCRIPTS
-from pconflearn.experiments.runs import cluster, graph
+from pconflearn.experiments.runs import cluster
 from tests.helpers.project import CHECKOUT
 
+STEP = SCRIPTS / "step.py"
 ON_CONDA = {
+    "urllib3": "requests",
     "torch": "pytorch",
     "sklearn": "scikit-learn",
     "matplotlib": "matplotlib-base",
@@ -56,15 +58,17 @@ def listed(name):
 
 def test_the_gpu_environment_has_what_any_networks_job_imports():
     methods = filter(None, (find_method(name, "network") for name in method_names()))
-    code = [module for method in methods for module in method.code]
-    scripts = [SCRIPTS / "train_images.py", SCRIPTS / "confidence_images.py"]
-    needed = packages_imported(*scripts, *code, "pconflearn.experiments.methods.own")
+    code = [module for method in methods for module in code_of(method)]
+    steps = ["methods/training.py", "methods/own.py", "families/images/steps.py"]
+    needed = packages_imported(STEP, *code, *(PACKAGE / "experiments" / name for name in steps))
     assert {"pytorch", "scipy"} <= needed <= listed("gpu")
 
 
 def test_the_cpu_environment_has_what_any_job_imports():
-    folders = ("methods", "experiments/families", "report/sections")  # found by name
-    found_by_name = [path for folder in folders for path in (PACKAGE / folder).rglob("*.py")]
+    folders = ("methods", "families", "datasets")  # found by name
+    found_by_name = [
+        path for folder in folders for path in (PACKAGE / "experiments" / folder).rglob("*.py")
+    ]
     needed = packages_imported(*SCRIPTS.glob("*.py"), *found_by_name)
     # Only the rule `features` loads a backbone.
     assert {"pandas", "scikit-learn"} <= needed - {"transformers"} <= listed("cpu")
@@ -77,7 +81,11 @@ def test_the_features_environment_has_what_its_job_imports_at_pips_versions():
     files = (CHECKOUT / f"envs/{name}.txt" for name in ("requirements", "features"))
     assert pins <= {line for file in files for line in file.read_text().splitlines()}
     names = {ON_CONDA.get(name, name) for name in (pin.partition("=")[0] for pin in pins)}
-    assert {"transformers"} <= packages_imported(SCRIPTS / "features.py") <= names
+    assert (
+        {"transformers"}
+        <= packages_imported(STEP, PACKAGE / "experiments/methods/features.py")
+        <= names
+    )
 
 
 def test_cuda_is_declared_to_conda_only_where_there_is_no_driver(tmp_path, monkeypatch):
@@ -92,7 +100,7 @@ def test_cuda_is_declared_to_conda_only_where_there_is_no_driver(tmp_path, monke
 def test_a_gpu_job_asks_for_more_memory_and_no_retry_passes_the_cap():
     def requested(device, resource):
         config = check_config({"device": device, "slurm": {"max_minutes": 1200}})
-        ask = graph.resources(lambda _: Cost(0, 135 * 60, 1200), config)[resource]
+        ask = cluster.resources(lambda _: Cost(0, 135 * 60, 1200), config)[resource]
         return [ask(SimpleNamespace(), attempt) for attempt in (1, 2, 3)]
 
     assert requested("cuda", "runtime") == [542, 1084, 1200]

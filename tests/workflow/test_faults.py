@@ -3,14 +3,12 @@
 import os
 import shlex
 import signal
-import subprocess
 
 import psutil
 import pytest
 
-from pconflearn.experiments.catalog import check_config
-from pconflearn.experiments.runs.direct import run_trials
-from tests.helpers.project import TINY, Project, accuracy_column, wait_for
+from tests.helpers.project import Project, accuracy_column, has_ended, small_disk, wait_for
+from tests.helpers.steps import run_here
 
 pytestmark = pytest.mark.xdist_group("faults")
 
@@ -21,15 +19,14 @@ ONE_LONG_JOB = {
     "checkpoint_seconds": 0.2,
     "digits": {"methods": ["autoencoder"], "epochs": 1000},
 }
-MODELS = "work/digits/trials_0-0/models/all_pairs"
-LOG = "logs/digits/trials_0-0/train/all_pairs/autoencoder.log"
+JOB = "train_images/digits/trials_0-0/all_pairs/autoencoder"
 NO_NETWORKS = {"experiments": ["noise"], "noise": {"methods": ["pconf"]}}
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
-    run_trials(check_config(TINY, ONE_LONG_JOB), folder)
+    run_here(folder, ONE_LONG_JOB)
     return accuracy_column(folder)
 
 
@@ -39,21 +36,15 @@ def live(tmp_path):
     project = Project(tmp_path / "project")
     project.configure(**ONE_LONG_JOB)
     project.process = project.start(TARGET)
-    wait_for((project.results / MODELS / "autoencoder.checkpoint").exists)
+    (checkpoint,) = wait_for(lambda: list(project.results.glob(f"work/{JOB}/*/*.checkpoint")))
+    project.models = checkpoint.with_name("models.npz")
     children = psutil.Process(project.process.pid).children(recursive=True)
-    (project.job,) = (child for child in children if child.cmdline()[1].endswith("train_images.py"))
+    (project.job,) = (child for child in children if child.cmdline()[1].endswith("step.py"))
     project.job.suspend()
     yield project
     if project.process.poll() is None:
         os.killpg(project.process.pid, signal.SIGKILL)
         project.process.wait()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("fault", ["kill the job", "kill snakemake", "ctrl-c"])
@@ -69,12 +60,14 @@ def test_the_same_command_resumes_and_gives_the_same_numbers(live, unbroken, fau
         live.job.resume()
     assert live.process.wait(120) != 0
     wait_for(lambda: has_ended(live.job))
-    assert not (live.results / MODELS / "autoencoder.npz").exists()
+    assert not live.models.exists()
 
     live.snakemake(TARGET)
-    assert "Resuming stack 1 of 1 after epoch" in (live.results / LOG).read_text()
+    assert (
+        "Resuming stack 1 of 1 after epoch" in next(live.results.glob(f"logs/{JOB}/*")).read_text()
+    )
     assert live.accuracies() == unbroken
-    assert [path.name for path in (live.results / MODELS).iterdir()] == ["autoencoder.npz"]
+    assert {path.name for path in live.models.parent.iterdir()} == {"models.npz", "sizes.json"}
 
 
 def test_a_live_run_keeps_its_lock_and_its_code_while_another_name_runs(live, unbroken):
@@ -86,11 +79,13 @@ def test_a_live_run_keeps_its_lock_and_its_code_while_another_name_runs(live, un
     live.configure(**ONE_LONG_JOB)
     assert refusal in live.snakemake(TARGET, succeeds=False)
 
-    live.edit("src/pconflearn/methods/scores.py", "100 * int", "50 * int")
+    live.edit("src/pconflearn/experiments/methods/evaluation.py", "100 * int", "50 * int")
     live.job.resume()
     assert live.process.wait(120) == 0
     assert live.accuracies() == unbroken
-    assert "work/digits/trials_0-0/rows/one/autoencoder.json" in live.to_rerun()
+    assert {f.split("/")[1] for f in live.to_rerun() if f.startswith("work/")} == {
+        "evaluate_images"
+    }
 
 
 def test_a_lock_from_another_machine_stands_until_it_is_cleared_by_hand(tmp_path):
@@ -105,25 +100,28 @@ def test_a_lock_from_another_machine_stands_until_it_is_cleared_by_hand(tmp_path
     assert lock.read_text() == ""
 
 
-def test_a_full_disk_leaves_no_half_file_and_the_same_command_finishes(tmp_path, run_directly):
-    private = ["unshare", "--map-root-user", "--mount"]
-    probe = shlex.join([*private, "mount", "-t", "tmpfs", "none", str(tmp_path)])
-    if subprocess.run(probe, shell=True, capture_output=True).returncode:
-        pytest.skip("cannot mount a small file system here")
+@pytest.mark.parametrize("scheduler", ["snakemake", "trials"])
+def test_a_full_disk_leaves_no_half_file_and_the_same_command_finishes(
+    tmp_path, run_directly, scheduler
+):
+    private = small_disk(tmp_path)
     project = Project(tmp_path / "project")
     project.configure(**NO_NETWORKS)
     project.results.mkdir(parents=True)
-    run = shlex.join(project.command(TARGET))
-    # The test points alone take 64 kB.
+    run = shlex.join(
+        project.pconf_command("trials") if scheduler == "trials" else project.command(TARGET)
+    )
+    # The points take 96 kB.
     script = f"""
         mount -t tmpfs -o size=64k none results/tiny
         ! {run} || exit 1
-        find results/tiny -name "*.npz" -o -name "*.part" > left.txt
+        find results/tiny -name "test_negatives.npz" -o -name "*.part" > left.txt
         mount -o remount,size=10m results/tiny
         {run}
         cp {TARGET} .
     """
     output = project.run([*private, "sh", "-ec", script])
     assert "No space left on device" in output
+    assert scheduler == "snakemake" or "Traceback" not in output
     assert (project.folder / "left.txt").read_text() == ""
     assert accuracy_column(project.folder) == accuracy_column(run_directly(**NO_NETWORKS))

@@ -3,34 +3,33 @@
 from tests.helpers.project import Project
 
 FILES = {
-    "src/pconflearn/experiments/families/sizes.py": """
-from pconflearn.experiments.families.gaussians.experiment import SetupTask
-from pconflearn.experiments.families.gaussians.experiment import Synthetic
-from pconflearn.experiments.families.gaussians.experiment import SyntheticSection
-from pconflearn.experiments.config.fields import Count
-from pconflearn.experiments.config.fields import Some
+    "__init__.py": "",
+    "experiment.py": """
+from pconflearn.experiments.config.fields import Count, Some
+from pconflearn.experiments.families.gaussians.experiment import Synthetic, SyntheticSection
+from pconflearn.experiments.families.grid.base import Grid, Point
 
 class SizesSection(SyntheticSection):
     sizes: Some[Count]
 
-class Sizes(Synthetic):
-    family = "sizes"
+class Sizes(Grid):
     section_type = SizesSection
-    is_ours = True
+    report = "sizes.report:SizesReport"
+    repeats = Synthetic
+    learner = "descent"
 
-    def list_tasks(self):
-        return [SetupTask("A", size, "size", "train_size") for size in self.resolved.sizes]
+    def list_points(self):
+        sizes = self.given.sizes
+        return [Point(f"size_{n}", {"size": n}, self.at({"train_size": n})) for n in sizes]
 
 EXPERIMENTS = {"sizes": Sizes}
 """,
-    "src/pconflearn/report/sections/sizes.py": """
+    "report.py": """
 from pconflearn.experiments.report.section import ReportSection
 
-class Sizes(ReportSection):
+class SizesReport(ReportSection):
     def task_columns(self, task):
-        return {"Positives": f"{self.experiment.task(task).value} points"}
-
-SECTION = Sizes
+        return {"Positives": f"{self.experiment.task(task).factors['size']} points"}
 """,
 }
 DEFAULTS = """
@@ -50,8 +49,10 @@ sizes:
 
 def test_a_new_family_runs_through_to_its_table(tmp_path):
     project = Project(tmp_path / "project")
-    for path, text in FILES.items():
-        (project.folder / path).write_text(text)
+    family = project.folder / "src/pconflearn/experiments/families/sizes"
+    family.mkdir()
+    for name, text in FILES.items():
+        (family / name).write_text(text)
     with (project.folder / "config/config.yaml").open("a") as config:
         config.write(DEFAULTS)
     project.configure(experiments=["sizes"], sizes={"sizes": [30]})

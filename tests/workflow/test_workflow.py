@@ -93,7 +93,7 @@ def test_the_run_is_recorded(finished):
 
 def test_a_checkout_with_changes_is_marked_in_its_version(project, monkeypatch):
     monkeypatch.setattr(provenance, "PROJECT", project.folder)
-    project.edit("src/pconflearn/risk.py", "1.0 - positive", "2.0 - positive")
+    project.edit("src/pconflearn/core/risk.py", "1.0 - positive", "2.0 - positive")
     assert provenance.code_version() == f"{project.git('rev-parse', 'HEAD')[:12]}-dirty"
 
 

@@ -139,7 +139,7 @@ class Task(ABC):
     def hyperparameters(self) -> RawConfig:
         """The values from which each step's spec takes those that it names."""
         config = self.experiment.config
-        return {"seed": config.seed, "precision": config.precision} | self.experiment.facts
+        return {"seed": config.seed, "precision": config.precision, **self.experiment.facts}
 
     def method_spec(self, name: str) -> MethodSpec:
         method, config = self.experiment.method(name), self.experiment.config

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from pconflearn.nn.checkpoints import Checkpoint
-from pconflearn.nn.selection import History, Kept
+from pconflearn.nn.selection import BestEpoch, History
 
 logger = logging.getLogger(__name__)
 
@@ -68,5 +68,5 @@ def _on_host(history: History) -> History:
     for rule, (epoch, tensors) in history.kept.items():
         parameters = [tensor.cpu().numpy() for tensor in tensors]
         if all(np.isfinite(array).all() for array in parameters):
-            kept[rule] = Kept(epoch, parameters)
+            kept[rule] = BestEpoch(epoch, parameters)
     return replace(history, kept=kept)

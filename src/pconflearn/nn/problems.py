@@ -11,10 +11,10 @@ from torch import Tensor
 
 from pconflearn.core.logits import Floats
 from pconflearn.core.scaling import Scaling
-from pconflearn.nn.selection import Measures
+from pconflearn.nn.selection import EpochMetrics
 
 # From scores [network, row], to one value a network. Lower is better.
-Judge = Callable[[NDArray[np.float32]], Floats]
+Metric = Callable[[NDArray[np.float32]], Floats]
 
 
 def scaled(inputs: NDArray[Any], scaling: Scaling, device: torch.device) -> Tensor:
@@ -32,18 +32,18 @@ def scaling_tensor(scaling: Scaling, shape: tuple[int, ...], device: torch.devic
 @dataclass(frozen=True)
 class Validation:
     inputs: NDArray[Any]
-    error: Judge
-    loss: Judge
+    error: Metric
+    loss: Metric
     # Of scores on the training rows, for the learning curve alone.
-    training_loss: Judge
+    training_loss: Metric
 
     def measure(
         self, scores: NDArray[np.float32], training_scores: NDArray[np.float32]
-    ) -> list[Measures]:
+    ) -> list[EpochMetrics]:
         with np.errstate(invalid="ignore", over="ignore"):
             error = np.where(np.isfinite(scores).all(axis=1), self.error(scores), np.nan)
             columns = (error, self.loss(scores), self.training_loss(training_scores))
-        return [Measures(*map(float, network)) for network in zip(*columns, strict=True)]
+        return [EpochMetrics(*map(float, network)) for network in zip(*columns, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 RULES = ("loss", "first", "last", "final_loss", "final_first", "final_last")
 
 
-class Measures(NamedTuple):
+class EpochMetrics(NamedTuple):
     """Of one epoch. The training loss is over the scores that its steps saw."""
 
     error: float
@@ -20,7 +20,7 @@ class Measures(NamedTuple):
     training_loss: float
 
 
-class Kept(NamedTuple):
+class BestEpoch(NamedTuple):
     epoch: int
     parameters: Any
 
@@ -35,10 +35,10 @@ class History:
     weight_decay: float
     epochs: int
     rules: Sequence[str]
-    measures: list[Measures] = field(default_factory=list)
-    kept: dict[str, Kept] = field(default_factory=dict)
+    measures: list[EpochMetrics] = field(default_factory=list)
+    kept: dict[str, BestEpoch] = field(default_factory=dict)
 
-    def add(self, measures: Measures, copy_parameters: Callable[[], Any]) -> None:
+    def add(self, measures: EpochMetrics, copy_parameters: Callable[[], Any]) -> None:
         self.measures.append(measures)
         epoch = len(self.measures)
         improved = [
@@ -48,7 +48,7 @@ class History:
             if rule not in self.kept or self.rank(rule, epoch) < self.best_rank(rule)
         ]
         if improved:
-            self.kept |= dict.fromkeys(improved, Kept(epoch, copy_parameters()))
+            self.kept |= dict.fromkeys(improved, BestEpoch(epoch, copy_parameters()))
 
     def is_candidate(self, rule: str, epoch: int) -> bool:
         error, loss, _ = self.measures[epoch - 1]
@@ -70,8 +70,8 @@ class History:
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "History":
-        measures = [Measures(*measures) for measures in state["measures"]]
-        kept = {rule: Kept(*kept) for rule, kept in state["kept"].items()}
+        measures = [EpochMetrics(*measures) for measures in state["measures"]]
+        kept = {rule: BestEpoch(*kept) for rule, kept in state["kept"].items()}
         return cls(state["weight_decay"], state["epochs"], state["rules"], measures, kept)
 
 

@@ -20,7 +20,8 @@ from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.epochs import train_in_turn
 from pconflearn.nn.modules import loaded
 from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaled
-from pconflearn.nn.selection import History, Kept
+from pconflearn.nn.selection import BestEpoch, History
+from pconflearn.nn.torch_internals import BatchNorm
 
 _ROWS_PER_PASS = 250
 
@@ -117,7 +118,7 @@ class ModuleTraining:
             scores = _scores(self._module, self._held_out).cpu().numpy()
             history.add(validation.measure(scores[None], training_scores[None])[0], self._copy)
         elif self.epoch == history.epochs:
-            history.kept = dict.fromkeys(history.rules, Kept(self.epoch, self._copy()))
+            history.kept = dict.fromkeys(history.rules, BestEpoch(self.epoch, self._copy()))
 
     def step(self, rows: Tensor) -> Tensor:
         """Gives the rows' logits."""
@@ -151,7 +152,7 @@ class ModuleTraining:
 
     def _batches(self, order: NDArray[np.int64]) -> list[Tensor]:
         batches = list(torch.from_numpy(order).to(self._inputs.device).split(self._batch_size))
-        if len(batches[-1]) == 1 and any(map(_is_batch_norm, self._module.modules())):
+        if len(batches[-1]) == 1 and any(isinstance(m, BatchNorm) for m in self._module.modules()):
             batches[-2:] = [torch.cat(batches[-2:])]  # one row has no variance
         return batches
 
@@ -204,10 +205,6 @@ def _logits(module: nn.Module, inputs: Tensor) -> Tensor:
             "output a row, as torch.nn.Linear(width, 1) does"
         )
     return outputs.reshape(-1)
-
-
-def _is_batch_norm(module: nn.Module) -> bool:
-    return isinstance(module, nn.modules.batchnorm._BatchNorm)
 
 
 def _described(value: Any) -> str:

@@ -83,9 +83,7 @@ class TaskData:
         split: Path | None = None,
     ) -> "TaskData":
         parts = load_arrays(split)
-        pixels = (
-            Pixels(*(parts[f"pixels/{name}"][()] for name in Pixels._fields)) if split else None
-        )
+        pixels = Pixels._make(parts[f"pixels/{n}"][()] for n in Pixels._fields) if split else None
         others = _rows_in(negatives, parts) if negatives else None
         return cls(_rows_in(positives, parts), others, load_arrays(confidence), pixels)
 

@@ -40,7 +40,9 @@ class Sources(Spec):
             yield nested if nested.is_file() else folder / file
         if self.mirrors_only:
             return
-        yield from [DEBIAN_FASHION_MNIST / file, home] if dataset == "fashion_mnist" else [home]
+        if dataset == "fashion_mnist":
+            yield DEBIAN_FASHION_MNIST / file
+        yield home
         if dataset == "fashion_mnist" and find_spec("torchvision"):  # conda's jobs have none
             from torchvision.datasets import FashionMNIST
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
     from torch.optim import Optimizer
 
-    from pconflearn.nn.problems import Judge, Schedule
+    from pconflearn.nn.problems import Metric, Schedule
     from pconflearn.nn.train import Network
 
 # Confidences arrive floored. This only keeps one of 0 from a division.
@@ -202,7 +202,7 @@ def _weighted_logistic(logits: "Tensor", weights: "Tensor") -> "Tensor":
     return weights[:, 0] * loss(logits) + weights[:, 1] * loss(-logits)
 
 
-def _judge(loss: Callable[["Tensor", "Tensor"], "Tensor"], targets: NDArray[Any]) -> "Judge":
+def _judge(loss: Callable[["Tensor", "Tensor"], "Tensor"], targets: NDArray[Any]) -> "Metric":
     import torch
 
     given = torch.tensor(targets, dtype=torch.float32)

@@ -57,8 +57,9 @@ def code_of(method: type[BaseMethod]) -> list[str | Path]:
 def _builtin(name: str, learner: str) -> type[BaseMethod] | None:
     module = import_module(f"{_BUILTIN}.{name}")
     for _, member in getmembers(module, isclass):
-        is_declared = issubclass(member, BaseMethod) and member.__module__ == module.__name__
-        if is_declared and (learner in member.learners or not member.learners):
+        if member.__module__ != module.__name__ or not issubclass(member, BaseMethod):
+            continue
+        if learner in member.learners or not member.learners:
             return member
     return None
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from pconflearn.nn.torch_internals import fused_adam
+
 
 class StackedAdam:
     """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice.
@@ -36,7 +38,7 @@ class StackedAdam:
         # The kernel walks raw memory, and a channels-last gradient is in another order.
         by_member = self._by_member([gradient.contiguous() for gradient in gradients])
         for member, weight_decay in enumerate(self._weight_decays):
-            torch._fused_adam_(
+            fused_adam(
                 self._parameters[member],
                 by_member[member],
                 self._means[member],

@@ -1,10 +1,10 @@
 """Convolutions for many networks at once, which lie side by side along the channels."""
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from pconflearn.nn.architectures import Layer
+from pconflearn.nn.torch_internals import convolution_backward
 
 
 def forward(layer: Layer, weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
@@ -17,7 +17,7 @@ def backward(
     layer: Layer, weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool
 ) -> tuple[Tensor, Tensor]:
     """The gradients of the weight and, if asked for, of the inputs."""
-    of_inputs, of_weight, _ = torch.ops.aten.convolution_backward.default(
+    of_inputs, of_weight, _ = convolution_backward(
         gradient,
         inputs,
         weight.flatten(0, 1),

@@ -9,6 +9,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from pconflearn.nn.torch_internals import onednn_linear as linear
+
 _SMALL_LAYER = 100_000
 # Only the CNN's hidden layers are so wide that skipping their ReLUs' zeros repays the compiling.
 _SPARSE_MIN_WIDTH = 400
@@ -21,8 +23,6 @@ _PREFERS_ONEDNN = (
     torch.backends.cpu.get_cpu_capability() == "AVX512"
     and _CPU_INFO.exists()
     and "AuthenticAMD" in _CPU_INFO.read_text()
-    and torch.backends.mkldnn.is_available()
-    and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 )
 
 
@@ -42,8 +42,7 @@ def _packed(matrix: Tensor) -> Tensor:
 
 def multiply(left: Tensor, right: Tensor) -> Tensor:
     """`torch.bmm`, or oneDNN for large float32 products where that is quicker."""
-    if _is_for_onednn(left, right.shape[2]):
-        linear = torch.ops.mkldnn._linear_pointwise.default
+    if linear and _is_for_onednn(left, right.shape[2]):
         pairs = zip(left, right, strict=True)
         products: list[Tensor] = [linear(a, _packed(b.T), None, "none", [], "") for a, b in pairs]
         return products[0][None] if len(products) == 1 else torch.stack(products)

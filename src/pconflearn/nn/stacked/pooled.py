@@ -5,12 +5,12 @@ A CPU runs compiled loops, which are imported late: a GPU, or a dense network, n
 
 from typing import NamedTuple
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from pconflearn.nn.architectures import Layer
 from pconflearn.nn.stacked import convolution
+from pconflearn.nn.torch_internals import max_pool_backward
 
 _POOL = [2, 2]
 
@@ -55,7 +55,7 @@ def backward(
         given = weight, inputs, pooling.places, gradient
         of_inputs = sparse.input_gradient(*given) if to_inputs else gradient
         return sparse.weight_gradient(*given), of_bias, of_inputs
-    spread = torch.ops.aten.max_pool2d_with_indices_backward.default(
+    spread = max_pool_backward(
         gradient, pooling.convolved, _POOL, _POOL, [0, 0], [1, 1], False, pooling.places
     )
     of_weight, of_inputs = convolution.backward(layer, weight, inputs, spread, to_inputs)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from pconflearn.nn.architectures import Architecture, initial_parameters
 from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaled, scaling_tensor
-from pconflearn.nn.selection import History, Kept
+from pconflearn.nn.selection import BestEpoch, History
 from pconflearn.nn.stacked.adam import StackedAdam
 from pconflearn.nn.stacked.graphs import StepGraph
 from pconflearn.nn.stacked.losses import Loss
@@ -80,7 +80,7 @@ class StackTraining:
             self._validate(torch.cat(seen, dim=2), orders)
         elif self.epoch == self._schedule.epochs:
             for network, history in enumerate(self.histories):
-                kept = Kept(self.epoch, self.stack.copy_network(network))
+                kept = BestEpoch(self.epoch, self.stack.copy_network(network))
                 history.kept = dict.fromkeys(history.rules, kept)
 
     def _shuffle(self) -> NDArray[np.int64]:

@@ -132,7 +132,7 @@ class ImageTask(PairTask):
         # A method that does its own fitting is taken to cost what Pconf does.
         schedule: RawConfig = spec.settings if "epochs" in spec.settings else self.hyperparameters
         fits: list[RawConfig] = [*spec.candidates.values()] or [schedule]
-        epochs = sum(fit.get("epochs", schedule["epochs"]) for fit in fits)
+        epochs: float = sum((schedule | fit)["epochs"] for fit in fits)
         if kind.uses_autograd:
             epochs *= _AUTOGRAD_FACTOR
         if "quantile" in schedule:

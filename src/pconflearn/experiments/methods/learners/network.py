@@ -15,7 +15,7 @@ from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import classifier
 
 if TYPE_CHECKING:
-    from pconflearn.nn.problems import Judge
+    from pconflearn.nn.problems import Metric
     from pconflearn.nn.stacked.losses import Loss
 
 
@@ -28,8 +28,8 @@ class Selecting(NetworkSettings):
         runtime: Runtime,
         loss: "Loss",
         targets: Callable[[Sample], NDArray[Any]],
-        error_on: Callable[[Sample], "Judge"],
-        loss_on: Callable[[Sample], "Judge"],
+        error_on: Callable[[Sample], "Metric"],
+        loss_on: Callable[[Sample], "Metric"],
         rules: Sequence[str] = ("loss",),
     ) -> list[Model]:
         from pconflearn.experiments.methods.networks import selected_models, train_networks

@@ -1,7 +1,7 @@
 """A Numba type for some dozens of numbers that stay in a processor's vector registers.
 
 Numba vectorises a single loop, but keeps its sums in memory, at a fraction of the speed. Nothing
-here checks bounds, and an array is read as if it were flat.
+here checks bounds, and an array is read as if it were flat. No other file uses `numba.core`.
 """
 
 from collections.abc import Callable, Iterator, Sequence

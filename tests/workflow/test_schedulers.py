@@ -1,0 +1,137 @@
+"""Every family and every rule on tiny data, under Snakemake and under `pconf trials`."""
+
+import hashlib
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pconflearn.experiments.catalog import check_config, chosen, experiment_of
+from pconflearn.experiments.datasets.catalog import FASHION_MNIST_H
+from pconflearn.experiments.families.real_tables.tables import CREDIT
+from tests.helpers.project import CHECKOUT, TINY, Project
+from tests.helpers.steps import plant_classes
+
+pytestmark = pytest.mark.xdist_group("schedulers")
+
+STUDIES = ["theory", "real_tables", "votes_population"]
+NO_SWEEPS = {name: [] for name in ("size", "floor", "noise", "skew", "rounding", "stated_share")}
+PAIR = {"positives": ["coat"], "negatives": ["bag"], "C": 0.01}
+EVERY_FAMILY = {
+    "experiments": ["noise", "mine", "fashion_mnist_h", "sweeps", "steps", *STUDIES],
+    "trials": 1,
+    "mirrors": ["."],
+    "noise": {"methods": ["pconf", "supervised"]},
+    "own_datasets": {
+        "mine": {
+            "path": "mine.npz",
+            "positive": 0,
+            "methods": ["pconf"],
+            "epochs": 3,
+            "scaling": "pixel_all",
+        }
+    },
+    "fashion_mnist_h": PAIR | {"methods": ["pconf", "supervised"]},
+    "sweeps": NO_SWEEPS | {"setups": ["A"], "skew": [0.3], "methods": ["weighted"]},
+    "own_sweeps": {
+        "steps": {
+            "experiment": "synthetic",
+            "setting": "epochs",
+            "values": [5],
+            "methods": ["pconf"],
+        }
+    },
+    "real_tables": {"tasks": ["credit"], "splits": 1, "draws": 1},
+    "votes_population": PAIR | {"population_size": 100, "folds": 2},
+}
+
+
+def made_up(folder):
+    """A project with an own data set, a table, and voted images in place of their download."""
+    project, rng = Project(folder), np.random.default_rng(0)
+    project.configure(**EVERY_FAMILY)
+    labels = np.arange(600) % 2
+    rows = rng.normal(size=(600, 2)) + labels[:, None]
+    np.savez(folder / "mine.npz", x=rows, y=labels)
+    table = pd.DataFrame(rows).assign(Status=np.where(labels, "good", "bad")).to_csv(index=False)
+    (folder / CREDIT.name).write_text(table)
+    digest = hashlib.sha256(CREDIT.values(table.encode())).hexdigest()
+    project.edit("src/pconflearn/experiments/families/real_tables/tables.py", CREDIT.sha256, digest)
+
+    classes = list(enumerate(FASHION_MNIST_H.classes))
+    parts = {
+        part: {
+            name: rng.integers(10 * n, 10 * n + 150, (99, 2, 2, 1), np.uint8) for n, name in classes
+        }
+        for part in ("train", "test")
+    }
+    parts["votes"] = {
+        name: rng.integers(0, 3, (99, 10)) + 6 * np.eye(10, dtype=int)[n] for n, name in classes
+    }
+    plant_classes(experiment_of("fashion_mnist_h", check_config()), project.results / "work", parts)
+    return project
+
+
+@pytest.fixture(scope="module")
+def by_snakemake(tmp_path_factory):
+    project = made_up(tmp_path_factory.mktemp("snakemake") / "project")
+    project.targets = [f"results/tiny/{name}.csv" for name in ("trials", *STUDIES)]
+    project.snakemake(*project.targets)
+    return project
+
+
+def test_both_schedulers_give_every_family_the_same_rows_under_the_same_keys(
+    by_snakemake, tmp_path
+):
+    by_trials = made_up(tmp_path / "project")
+    by_trials.pconf("trials")
+    folders = by_snakemake.results, by_trials.results
+    for name in ("trials", *STUDIES):
+        first, second = (pd.read_csv(f / f"{name}.csv", dtype=str) for f in folders)
+        pd.testing.assert_frame_equal(
+            *(t.drop(columns="seconds", errors="ignore") for t in (first, second))
+        )
+        assert len(first) > 2
+    first, second = ({path.relative_to(f) for path in f.glob("work/**/*.*")} for f in folders)
+    assert first == second
+    assert "Nothing to be done" in by_trials.snakemake(*by_snakemake.targets)
+    assert "Finished job" not in by_snakemake.pconf("trials")
+
+
+def test_that_run_has_every_family_and_every_rule_of_a_step(by_snakemake, monkeypatch):
+    monkeypatch.chdir(by_snakemake.folder)
+    config = check_config(TINY, EVERY_FAMILY)
+    ran = {base.__module__ for e in chosen(config) for base in type(e).__mro__}
+    families = (CHECKOUT / "src/pconflearn/experiments/families").glob("*/experiment.py")
+    assert {f"pconflearn.experiments.families.{f.parent.name}.experiment" for f in families} <= ran
+    rules = re.findall(
+        r"use rule \w+ as (\w+)", (CHECKOUT / "workflow/rules/steps.smk").read_text()
+    )
+    logged = {path.stem for path in (by_snakemake.results / "logs").iterdir()}
+    # A backbone's rule is run with the other tests that need transformers.
+    assert logged == {*rules, "download", "collect", "join"} - {"features"}
+
+
+def test_in_snakemakes_graph_no_test_data_reaches_a_model_and_few_see_negatives(by_snakemake):
+    lines = by_snakemake.snakemake(*by_snakemake.targets, "--detailed-summary").splitlines()
+    rows = [line.split("\t") for line in lines if line.startswith("results/")]
+    inputs = {
+        row[0]: [path for path in row[4].split(",") if path.startswith("results/")] for row in rows
+    }
+
+    def upstream(path):
+        return {path}.union(*map(upstream, inputs.get(path, [])))
+
+    def sees_test(path):
+        return any(re.search(r"/test[/_]", file) for file in upstream(path))
+
+    fitted = [path for path in inputs if re.search("/(train|confidence)_", path)]
+    assert len(fitted) > 10
+    assert not any(map(sees_test, fitted))
+    assert all(sees_test(path) for path in inputs if "/evaluate_" in path)
+    for path in (path for path in fitted if "/train_" in path):
+        has_negatives = any(
+            file.endswith(("/negatives.npz", "/bag.npy", "/1.npy")) for file in inputs[path]
+        )
+        assert has_negatives == ("/supervised/" in path)

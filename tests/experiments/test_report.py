@@ -13,7 +13,7 @@ from scipy import stats
 from pconflearn.experiments import protocol
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.project import TEMPLATES
-from pconflearn.experiments.report.blocks import Document, Paragraph
+from pconflearn.experiments.report.blocks import Cell, Document, Paragraph, Table
 from pconflearn.experiments.report.claims import MARGIN
 from pconflearn.experiments.report.comparison import compare
 from pconflearn.experiments.report.comparison_table import all_methods, all_methods_table
@@ -21,7 +21,6 @@ from pconflearn.experiments.report.document import Compared, Report, judge_claim
 from pconflearn.experiments.report.poster import poster_cells, poster_lead, poster_outcome
 from pconflearn.experiments.report.render import render
 from pconflearn.experiments.report.section import Results, section_of
-from pconflearn.experiments.report.tables import Cell, Table
 from pconflearn.experiments.report.tex import compile_pdf
 from pconflearn.experiments.results.trials_table import COLUMNS
 from tests.experiments.test_statistics import WOBBLE, made_up

@@ -7,9 +7,9 @@ from scipy import stats
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config, experiment_of
+from pconflearn.experiments.report.blocks import Cell, accuracy_cell
 from pconflearn.experiments.report.section import section_of
 from pconflearn.experiments.report.statistics import LEAD, Estimate, Gap, difference, summarise
-from pconflearn.experiments.report.tables import Cell, accuracy_cell
 from pconflearn.experiments.results.trials_table import COLUMNS, experiment_rows
 
 TESTS = ["paired", "welch"]

@@ -17,7 +17,7 @@ from pconflearn.core.logits import to_logit
 from pconflearn.core.scaling import Scaling
 from pconflearn.nn import PconfLoss, architectures
 from pconflearn.nn import train as general
-from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.epochs import Checkpoint
 from pconflearn.nn.modules import module_of
 from pconflearn.nn.problems import Problem, Schedule, Validation
 from pconflearn.nn.selection import choose

@@ -15,7 +15,7 @@ from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.results.trials_table import read_trials
 from pconflearn.nn import architectures
 from pconflearn.nn.architectures import initial_parameters
-from pconflearn.nn.checkpoints import Checkpoint
+from pconflearn.nn.epochs import Checkpoint
 from pconflearn.nn.problems import Problem, Schedule, Validation, epoch_rng, scaled
 from pconflearn.nn.stacked import dense, losses, pooled, trainer
 from pconflearn.nn.stacked.stack import Stack

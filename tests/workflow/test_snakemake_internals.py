@@ -1,4 +1,4 @@
-"""What we rely on in Snakemake beyond its documented interface. A failure names what has changed."""
+"""What we rely on in Snakemake beyond its documented interface. A failure names the change."""
 
 import json
 import subprocess

@@ -6,11 +6,11 @@ from pathlib import Path
 from pconflearn.core.files import write_text
 from pconflearn.experiments.catalog import CheckedConfig, chosen
 from pconflearn.experiments.project import TEMPLATES
+from pconflearn.experiments.report.blocks import read_summary
 from pconflearn.experiments.report.claims import read_claims
 from pconflearn.experiments.report.contents import Contents
 from pconflearn.experiments.report.document import Compared, Report
 from pconflearn.experiments.report.render import render
-from pconflearn.experiments.report.tables import read_summary
 from pconflearn.experiments.results.run_record import read_record
 from pconflearn.experiments.results.trials_table import read_trials
 from pconflearn.experiments.runs.script import run_script

@@ -64,7 +64,7 @@ def cost(args: argparse.Namespace) -> None:
 
 def partial(args: argparse.Namespace) -> None:
     from pconflearn.experiments.catalog import chosen_experiments
-    from pconflearn.experiments.report.partial import KEY, table_so_far
+    from pconflearn.experiments.report.run_summary import KEY, table_so_far
     from pconflearn.experiments.results.trials_table import gather_rows
 
     with _planned(args) as plan:

@@ -5,17 +5,12 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+from pconflearn.experiments.about import about
 from pconflearn.experiments.config.fields import Section
-from pconflearn.experiments.datasets.catalog import DATASETS
-from pconflearn.experiments.datasets.gaussians import SETUPS, Setup
 from pconflearn.experiments.experiment import PAPER_METHODS, BaseExperiment, Experiment
 from pconflearn.experiments.methods.registry import AUXILIARY
 
 TRIALS = 20
-# For each data set, the scaling under which the Auto-Encoder comes nearest the poster's column.
-# config/config.yaml has the same.
-SCALING = {"fashion_mnist": "pixel_all", "cifar10": "symmetric"}
-
 PROVENANCE = {
     "P": "stated on the poster",
     "C": "as in the authors' public demo",
@@ -31,10 +26,8 @@ class Setting:
     label: str
     value: Any
     provenance: str
-    # Less of it makes a run a reduced one.
-    is_scale: bool = False
-    # It picks which cells are filled, and has no bearing on what is in them.
-    is_coverage: bool = False
+    # Less of a `scale` makes a run a reduced one. A `coverage` only picks which cells are filled.
+    kind: str = ""
 
     def used(self, experiment: BaseExperiment) -> Any:
         if self.key == "methods" and isinstance(experiment, Experiment):
@@ -43,55 +36,15 @@ class Setting:
         return value.raw() if isinstance(value, Section) else value
 
 
-def _coverage(key: str, label: str, value: list[Any]) -> Setting:
-    return Setting(key, label, value, "P", is_coverage=True)
+def _settings(rows: Any) -> list[Setting]:
+    """`rows` lists them, or gives the values that differ from the one that it is `like`."""
+    if isinstance(rows, list):
+        return [Setting(*row) for row in rows]
+    usual = _settings(about("protocol")[rows["like"]])
+    return [replace(setting, value=rows.get(setting.key, setting.value)) for setting in usual]
 
 
-def _images(name: str, split: tuple[int, int, int], quantile: float) -> list[Setting]:
-    positive, *negatives = DATASETS[name].classes
-    return [
-        Setting("positive", "positive class", positive, "P"),
-        _coverage("negatives", "negative classes", negatives),
-        _coverage("methods", "methods", ["pconf", "weighted", "autoencoder", "supervised"]),
-        Setting("split.auxiliary", "auxiliary images a class", split[0], "A", is_scale=True),
-        Setting("split.train", "training images a class", split[1], "A", is_scale=True),
-        Setting("split.validation", "validation images a class", split[2], "A", is_scale=True),
-        Setting("scaling", "input scaling", SCALING[name], "I"),
-        Setting("auxiliary.epochs", "auxiliary epochs", 20, "A", is_scale=True),
-        Setting("auxiliary.dropout", "auxiliary dropout", 0.5, "A"),
-        Setting("confidence_floor", "confidence floor", 0.01, "A"),
-        Setting("epochs", "epochs", 200, "A", is_scale=True),
-        Setting("batch_size", "batch size", 100, "A"),
-        Setting("learning_rate", "Adam's step", 0.001, "A"),
-        Setting("weight_decays", "weight decays", [1e-7, 1e-4, 1e-1], "A", is_scale=True),
-        Setting("tie_break", "tie-break", "loss", "A"),
-        Setting("autoencoder.weight_decay", "Auto-Encoder weight decay", 1e-4, "A"),
-        Setting("autoencoder.quantile", "Auto-Encoder threshold quantile", quantile, "A"),
-    ]
-
-
-_SETUPS = _coverage("setups", "names of the setups", ["A", "B", "C", "D"])
-
-SETTINGS = {
-    "synthetic": [
-        _SETUPS,
-        _coverage("methods", "methods", ["pconf", "weighted", "regression", "ocsvm", "supervised"]),
-        Setting("train_size", "training points a class", 500, "C", is_scale=True),
-        Setting("test_size", "test points a class", 1000, "C", is_scale=True),
-        Setting("epochs", "epochs", 5000, "C", is_scale=True),
-        Setting("learning_rate", "step", 0.001, "C"),
-        Setting("ocsvm.nu", "One-class SVM nu", 0.05, "C"),
-        Setting("ocsvm.gamma", "One-class SVM gamma", 0.1, "C"),
-    ],
-    "noise": [
-        _SETUPS,
-        _coverage("levels", "noise levels", [0.01, 0.05, 0.1, 0.2]),
-        _coverage("methods", "methods", ["pconf", "weighted"]),
-        Setting("confidence_floor", "confidence floor", 0.01, "A"),
-    ],
-    "fashion_mnist": _images("fashion_mnist", (2000, 3000, 1000), 0.7),
-    "cifar10": _images("cifar10", (1500, 2500, 1000), 0.8),
-}
+SETTINGS = {name: _settings(rows) for name, rows in about("protocol").items()}
 _NOT_SHOWN = ("max_trials", "trials_per_job", "path", "found", "backbone")
 
 
@@ -101,7 +54,8 @@ def is_papers(experiment: BaseExperiment) -> bool:
 
 def inferred_from(experiment: BaseExperiment) -> str | None:
     """The method whose column on the poster gave us a setting, and so tests nothing."""
-    return "autoencoder" if experiment.name in SCALING else None
+    is_inferred = any(s.provenance == "I" for s in SETTINGS.get(experiment.name, []))
+    return "autoencoder" if is_inferred else None
 
 
 def settings_of(experiment: BaseExperiment) -> list[Setting]:
@@ -173,69 +127,6 @@ def has_posters_tasks(experiment: BaseExperiment) -> bool:
     return not any(differs(setting, setting.used(experiment)) for setting in positives)
 
 
-_SELECTION = (
-    "on the validation positives, by the zero-one form of the method's own objective; "
-    "Supervised by validation accuracy; the Auto-Encoder keeps its last epoch"
-)
-_IMAGE_FACTS = [
-    ("confidence", "from a classifier trained on separate positives and negatives", "P"),
-    ("loss", "logistic", "P"),
-    ("loss over a batch", "the mean", "A"),
-    ("scalings that end in _all", "use the official training set, without its labels", "A"),
-    ("choice of epoch and weight decay", _SELECTION, "A"),
-]
-_VOTE_FACTS = [
-    ("confidence", "positive votes over positive and negative votes; with neither, left out", "A"),
-    ("model", "PconfClassifier's linear one, on the pixels unless other inputs are named", "A"),
-    ("data", "trained on the official test images, tested on the official training images", "A"),
-]
-_AUTOENCODER_MLP = "dense, four layers of 100, mirrored, tanh output"
-
-
-def _describe(setup: Setup) -> str:
-    positive, negative = setup.positive, setup.negative
-    return (
-        f"negative mean {negative.mean}; covariances {positive.covariance} for positives and "
-        f"{negative.covariance} for negatives"
-    )
-
-
-# What no config can change: label, value, provenance.
-FACTS = {
-    "synthetic": [
-        ("data", "two Gaussians, equal priors, positive mean at the origin", "C"),
-        *((f"setup {name}", _describe(setup), "C") for name, setup in SETUPS.items()),
-        ("confidence", "the exact posterior", "P"),
-        ("model and loss", "linear, logistic", "P"),
-        ("optimiser", "full-batch gradient descent on the summed loss, no weight decay", "C"),
-        ("Regression", "least squares of the confidence, positive above 0.5", "A"),
-    ],
-    "noise": [
-        ("noise", "zero-mean Gaussian, added to the confidence", "P"),
-        ("data and optimiser", "those of the synthetic experiment, trial for trial", "A"),
-    ],
-    "fashion_mnist": [
-        *_IMAGE_FACTS,
-        ("network", "784-100-100-100-1, ReLU", "A"),
-        ("Auto-Encoder", _AUTOENCODER_MLP, "A"),
-        ("test", "the two classes' official test images", "A"),
-    ],
-    "cifar10": [
-        *_IMAGE_FACTS,
-        ("network", "5x5 conv 18, pool, 5x5 conv 48, pool, 800-400-1, ReLU", "A"),
-        ("Auto-Encoder", "the conv stages, then transposed convs to 18, 5, 3; tanh output", "A"),
-        ("test", "the two classes' official test images", "A"),
-    ],
-    "digits": [
-        ("chain", "that of Fashion-MNIST, with a 64-100-100-100-1 network", "A"),
-        ("test", "the last 45 images of each class", "A"),
-    ],
-    "fashion_mnist_h": _VOTE_FACTS,
-    "cifar10h": _VOTE_FACTS,
-    "cifar10h_features": _VOTE_FACTS,
-}
-
-
 @dataclass(frozen=True)
 class Departure:
     text: str
@@ -255,15 +146,15 @@ def departures(experiment: BaseExperiment, one_trial: bool = False) -> list[Depa
     used = [("", setting, setting.used(experiment)) for setting in settings_of(experiment)]
     if is_papers(experiment) and experiment.original:
         shared = [
-            s for s in settings_of(experiment.original) if not s.is_coverage and "." not in s.key
+            s for s in settings_of(experiment.original) if s.kind != "coverage" and "." not in s.key
         ]
         used += [("", setting, setting.used(experiment)) for setting in shared]
     for method, setting, value in [*used, *_of_one_method(experiment)]:
-        if differs(setting, value) and not (one_trial and setting.is_coverage):
+        if differs(setting, value) and not (one_trial and setting.kind == "coverage"):
             text = f"{setting.label} {show(value)} instead of {show(setting.value)}"
-            if setting.is_coverage:
+            if setting.kind == "coverage":
                 text = f"{setting.label} {show(value)}, not the protocol's {len(setting.value)}"
-            reduces = setting.is_scale and _size(value) < _size(setting.value)
+            reduces = setting.kind == "scale" and _size(value) < _size(setting.value)
             found.append(Departure(text, reduces, method))
     if backbone := _backbone(experiment):
         if is_papers(experiment):

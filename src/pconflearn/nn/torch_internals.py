@@ -1,4 +1,4 @@
-"""All that we use of PyTorch beyond its documented interface. A test holds each to a public twin."""
+"""All that we use of PyTorch beyond its documented interface. Each has a test of its own."""
 
 import torch
 from torch import nn

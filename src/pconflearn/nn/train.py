@@ -16,8 +16,7 @@ from torch import Tensor, nn
 from pconflearn.core.errors import UserError
 from pconflearn.core.scaling import Scaling
 from pconflearn.core.seeds import seed_globally
-from pconflearn.nn.checkpoints import Checkpoint
-from pconflearn.nn.epochs import train_in_turn
+from pconflearn.nn.epochs import Checkpoint, train_in_turn
 from pconflearn.nn.modules import loaded
 from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaled
 from pconflearn.nn.selection import BestEpoch, History

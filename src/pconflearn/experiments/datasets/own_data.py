@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.datasets.arrays import Parts, save_classes
-from pconflearn.experiments.datasets.class_folders import labelled_files
-from pconflearn.experiments.datasets.given_parts import (
+from pconflearn.experiments.datasets.class_folders import (
+    labelled_files,
     part_called,
     part_mentioned,
     training_and_test,

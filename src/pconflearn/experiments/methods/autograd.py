@@ -196,7 +196,7 @@ class OnPoints(AutogradMethod):
 
 
 def _weighted_logistic(logits: "Tensor", weights: "Tensor") -> "Tensor":
-    from pconflearn.nn.pconf_loss import SURROGATES
+    from pconflearn.nn.losses import SURROGATES
 
     loss = SURROGATES["logistic"]
     return weights[:, 0] * loss(logits) + weights[:, 1] * loss(-logits)

@@ -15,8 +15,8 @@ from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
 from pconflearn.nn.architectures import Architecture, Parameters
-from pconflearn.nn.checkpoints import Checkpoint
 from pconflearn.nn.devices import computing_on
+from pconflearn.nn.epochs import Checkpoint
 from pconflearn.nn.problems import Problem, Schedule
 from pconflearn.nn.selection import History, choose
 from pconflearn.nn.stacked import trainer

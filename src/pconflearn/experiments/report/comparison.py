@@ -10,7 +10,6 @@ from pconflearn.experiments.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.project import REFERENCE_ROWS
 from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.claims import ALL_TASKS, Range
-from pconflearn.experiments.report.options import Options
 from pconflearn.experiments.report.statistics import (
     LEAD,
     Estimate,
@@ -27,7 +26,7 @@ _COUNTS = {"wins": "beats", "ties": "ties", "losses": "loses"}
 
 def compare(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     """One row for each compared method and task, then one for the mean of its tasks."""
-    options = Options.of(experiment)
+    options = experiment.config.statistics
     name = options.baseline
     source = "this run" if name in experiment.methods else "reference"
     tasks = accuracies(with_baseline(rows, experiment))
@@ -60,7 +59,7 @@ def _tests_of_one_method(experiment: Experiment) -> int:
 
 def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     """Its rows; and if it ran no baseline, the committed ones that it would have made."""
-    own, method = experiment_rows(rows, experiment), Options.of(experiment).baseline
+    own, method = experiment_rows(rows, experiment), experiment.config.statistics.baseline
     if method in experiment.methods:
         return own
     if not REFERENCE_ROWS.exists() or not experiment.task(experiment.tasks[0]).can_use(method):

@@ -7,11 +7,11 @@ import pandas as pd
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
 from pconflearn.experiments.methods.registry import AUXILIARY
+from pconflearn.experiments.report.blocks import Cell, Table, cells, sentences
 from pconflearn.experiments.report.claims import ALL_TASKS, interval_or_too_few, too_few_key
 from pconflearn.experiments.report.comparison import with_baseline
 from pconflearn.experiments.report.labels import label, number, p_text, plus_minus
 from pconflearn.experiments.report.section import ReportSection
-from pconflearn.experiments.report.tables import Cell, Table, cells, sentences
 
 
 def all_methods(section: ReportSection, rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,13 +26,13 @@ def all_methods_table(section: ReportSection, summary: pd.DataFrame) -> Table:
     table = section.accuracy_table(summary, f"{section.experiment.name}-all", metrics=True)
     if summary["method"].isin(section.experiment.methods).all():
         return table
-    baseline = section.options.label(section.options.baseline)
+    baseline = section.label(section.statistics.baseline)
     return replace(table, caption=f"{table.caption} {baseline} is from the reference results.")
 
 
 def comparison_table(section: ReportSection, comparison: pd.DataFrame) -> Table:
     """A group of rows for each method. The auxiliary classifier is a column beside the others."""
-    methods, options = section.experiment.compared_methods, section.options
+    methods = section.experiment.compared_methods
     beside = comparison[comparison["method"] == AUXILIARY].set_index("task")["mean"]
     if methods == [AUXILIARY]:
         beside = beside.iloc[:0]
@@ -40,10 +40,10 @@ def comparison_table(section: ReportSection, comparison: pd.DataFrame) -> Table:
     for method in (name for name in methods if name != AUXILIARY or beside.empty):
         rows: list[list[Cell]] = []
         for _, cell in comparison[comparison["method"] == method].iterrows():
-            row = [Cell("" if rows else options.label(method)), *_row(section, cell)]
+            row = [Cell("" if rows else section.label(method)), *_row(section, cell)]
             rows.append(row + (cells(number(beside[cell["task"]], 2)) if len(beside) else []))
         groups.append(rows)
-    baseline = options.label(options.baseline)
+    baseline = section.label(section.statistics.baseline)
     header = ["Method", "Task", "Accuracy", baseline, "Difference", "Corrected p", "W / T / L"]
     header += [label(AUXILIARY)] * bool(len(beside))
     name, caption = f"{section.experiment.name}-comparison", _caption(section, comparison, baseline)
@@ -59,7 +59,7 @@ def _row(section: ReportSection, cell: pd.Series) -> list[Cell]:
     if cell["failed"]:
         return start + cells(f"{cell['failed']} failed", "", "")
     lead = interval_or_too_few(*cell[["difference", "low", "high", "trials_to_decide"]])
-    p = min(cell["p_value"] * section.options.alpha / (1 - cell["level"]), 1)
+    p = min(cell["p_value"] * section.statistics.alpha / (1 - cell["level"]), 1)
     return [
         *start,
         Cell(lead, cell["outcome"] == "beats"),
@@ -69,9 +69,9 @@ def _row(section: ReportSection, cell: pd.Series) -> list[Cell]:
 
 
 def _caption(section: ReportSection, comparison: pd.DataFrame, baseline: str) -> str:
-    alpha, source = section.options.alpha, comparison["baseline_source"].iloc[0]
+    alpha, source = section.statistics.alpha, comparison["baseline_source"].iloc[0]
     texts = [
-        section.options.caption or f"{section.title}, with methods that are not the paper's.",
+        section.own_caption or f"{section.title}, with methods that are not the paper's.",
         f"Test accuracy (%) over {counted(section.experiment.trials, 'trial')}, against {baseline} "
         f"on the same trials, from {'the reference results' if source == 'reference' else source}.",
         f"By Bonferroni's correction, the differences' intervals hold all at once at "
@@ -82,8 +82,7 @@ def _caption(section: ReportSection, comparison: pd.DataFrame, baseline: str) ->
     ranked = comparison[comparison["method"] != AUXILIARY].dropna(subset="p_signed_rank")
     if len(ranked):
         each = [
-            f"{p_text(c.p_signed_rank)} for {section.options.label(c.method)}"
-            for c in ranked.itertuples()
+            f"{p_text(c.p_signed_rank)} for {section.label(c.method)}" for c in ranked.itertuples()
         ]
         texts.append(f"A signed-rank test over the tasks has a p-value of {listed(each)}.")
     if AUXILIARY in section.experiment.compared_methods:
@@ -91,7 +90,7 @@ def _caption(section: ReportSection, comparison: pd.DataFrame, baseline: str) ->
     if (comparison["pairs"] < comparison["n"]).any():
         texts.append(
             f"The reference has as few as {comparison['pairs'].min()} of these trials with the "
-            f"same settings: to pair them all, add {section.options.baseline} to methods."
+            f"same settings: to pair them all, add {section.statistics.baseline} to methods."
         )
     return sentences(*texts, *_own_schedules(section), section.note)
 
@@ -103,5 +102,5 @@ def _own_schedules(section: ReportSection) -> list[str]:
     for name in section.experiment.compared_methods:
         is_ours = name != AUXILIARY and name not in section.experiment.config.own_methods
         if is_ours and "epochs" in (own := settings.get(name) or {}):
-            methods.setdefault(protocol.show(own), []).append(section.options.label(name))
+            methods.setdefault(protocol.show(own), []).append(section.label(name))
     return [f"{listed(names)}: {schedule}." for schedule, names in methods.items()]

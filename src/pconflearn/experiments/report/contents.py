@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from pconflearn.experiments.about import ABOUT_FILES
 from pconflearn.experiments.catalog import CheckedConfig, chosen, chosen_experiments
 from pconflearn.experiments.config.models import Config
 from pconflearn.experiments.datasets.samples import TaskData
@@ -45,7 +46,7 @@ class Contents:
     def sources(self) -> list[str | Path]:
         """For a fingerprint: sections and families are found by name, so no import leads there."""
         found = [own for s in self.sections.values() for own in (s, s.experiment)]
-        return [POSTER_FILE, *(type(own).__module__ for own in found)]
+        return [POSTER_FILE, *ABOUT_FILES, *(type(own).__module__ for own in found)]
 
     def results(self, rows: pd.DataFrame, files: Iterable[Path]) -> dict[str, Results]:
         """By experiment, after which each of the `results_files` is named."""

@@ -44,7 +44,7 @@ def save_curves(
             low, middle, high = (by_epoch[column].quantile(q) for q in (0.25, 0.5, 0.75))
             axes.plot(middle, color=shade, linewidth=1, label=name)
             axes.fill_between(middle.index, low, high, color=shade, alpha=0.2, linewidth=0)
-        axes.set(title=section.options.label(method), xlabel="Epoch")
+        axes.set(title=section.label(method), xlabel="Epoch")
     row[0].set_ylabel("The method's own loss")
     add_legend(figure)
     what = f"{section.title}: the median and the quartiles over all tasks and trials."

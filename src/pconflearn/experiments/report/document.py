@@ -8,13 +8,20 @@ from typing import Any
 import pandas as pd
 
 from pconflearn.core.wording import counted, listed
+from pconflearn.experiments.about import about
 from pconflearn.experiments.experiment import BaseExperiment
 from pconflearn.experiments.report import overview, verdicts
-from pconflearn.experiments.report.blocks import Block, Chapter, Document, FigureGroup, Paragraph
+from pconflearn.experiments.report.blocks import (
+    Block,
+    Chapter,
+    Document,
+    FigureGroup,
+    Paragraph,
+    sentences,
+)
 from pconflearn.experiments.report.claims import count_verdicts, judge
 from pconflearn.experiments.report.comparison_table import all_methods_table, comparison_table
 from pconflearn.experiments.report.findings import find
-from pconflearn.experiments.report.formulas import FORMULAS
 from pconflearn.experiments.report.guide import guide_table
 from pconflearn.experiments.report.prose import Prose
 from pconflearn.experiments.report.replication import Replication
@@ -28,38 +35,8 @@ from pconflearn.experiments.report.section import (
 )
 from pconflearn.experiments.report.settings_table import settings_table
 from pconflearn.experiments.report.statistics import method_means
-from pconflearn.experiments.report.tables import sentences
 
-_CREDITS = {
-    "fashion_mnist": "Fashion-MNIST is by Xiao, Rasul and Vollgraf.",
-    "cifar10": "CIFAR-10 is by Krizhevsky, Nair and Hinton.",
-    "digits": "The digits are those of Alpaydin and Kaynak, as bundled with scikit-learn.",
-    "fashion_mnist_h": "The votes of Fashion-MNIST-H are by Ishida, Yamane, Charoenphakdee, Niu "
-    "and Sugiyama (ICLR 2023), and their annotators.",
-    "cifar10h": "The votes of CIFAR-10H are by Peterson, Battleday, Griffiths and Russakovsky "
-    "(ICCV 2019), and their annotators.",
-}
 _TITLE = "Binary Classification from Positive-Confidence Data"
-# Of a run that repeats none of the paper's claims.
-_METHOD: list[Block] = [
-    Paragraph(
-        "The training data are positives x, each with its confidence r, the probability that such "
-        "an example is positive. For a decision function g, the two objectives are sums over them:"
-    ),
-    FORMULAS["objectives"],
-    Paragraph(
-        "Up to a constant factor, the first is an unbiased estimate of the risk over both classes, "
-        "provided that r is above 0 wherever a negative can occur. The second ignores that only "
-        "positives were drawn, and is biased. Regression fits r by least squares. The One-class "
-        "SVM and the Auto-Encoder see the positives without their confidences. Supervised is given "
-        "negatives too, and shows what there is to aim for. Within a trial, all methods share the "
-        "same data and confidences. No epoch, weight decay or threshold is chosen on test data."
-    ),
-]
-_HINDSIGHT = Paragraph(
-    "These are the methods that did best on the test data of this run, so their figures flatter "
-    "them a little. On other data, choose among them on validation."
-)
 
 
 @dataclass(frozen=True)
@@ -81,7 +58,7 @@ def judge_claims(
         if section.experiment.name in results
         for claim in section.claims(results[section.experiment.name])
     ]
-    return judge(claims, sections[0].options.alpha)
+    return judge(claims, sections[0].statistics.alpha)
 
 
 class Report:
@@ -99,28 +76,29 @@ class Report:
         by_name = {section.experiment.name: section for section in self._sections}
         self._results = {by_name[name]: own for name, own in results.items()}
         self._compared = {by_name[name]: own for name, own in compared.items()}
-        self._options = self._sections[0].options
+        self._config = experiments[0].config
         self._said: set[str] = set()
 
     def document(self, rows: pd.DataFrame, record: Mapping[str, Any]) -> Document:
         experiments = [section.experiment for section in self._sections]
         made = Paragraph(_provenance(experiments, rows, record))
-        appendix = [*self._guide(), Chapter("Settings", [made, settings_table(experiments)])]
         failed = rows["experiment"][rows["accuracy"].isna()].value_counts(sort=False)
         failures = (
             f"In the experiment {name}, {counted(n, 'fit')} failed." for name, n in failed.items()
         )
         caveats = sentences(self._scale(), *failures)
-        rules = verdicts.rules(self._options.alpha) if self._claims["counts"].any() else []
+        prose = Prose(find(self._summaries(), self._claims, caveats), self._config.statistics.alpha)
+        rules = prose.part("rules") if self._claims["counts"].any() else []
+        appendix = [*self._guide(prose), Chapter("Settings", [made, settings_table(experiments)])]
         if any(len(self._claims_of(section)) for section in self._of(PAPER)):
-            return self._paper(rules, caveats, appendix)
-        chapters = [Chapter("Method", [*_METHOD, *rules])]
+            return self._paper(prose, rules, appendix)
+        chapters = [Chapter("Method", [*prose.part("short_method"), *rules])]
         chapters += [c for s in self._sections for c in (*self._chapter(s), *self._others(s))]
-        title = f"Learning from positives and confidences: the run {self._options.run_name}"
+        title = f"Learning from positives and confidences: the run {self._config.name}"
         return Document(title, self._own_summary(caveats), chapters, appendix)
 
-    def _paper(self, rules: list[Block], caveats: str, appendix: list[Chapter]) -> Document:
-        papers, prose = self._of(PAPER), Prose(find(self._summaries(), self._claims, caveats))
+    def _paper(self, prose: Prose, rules: list[Block], appendix: list[Chapter]) -> Document:
+        papers = self._of(PAPER)
         on_poster = [s for s in papers if isinstance(s, Replication) and s.poster_tasks]
         has_leads = bool(verdicts.with_leads(papers))
         summary = [*prose.part("abstract"), *verdicts.tally(on_poster, self._claims)]
@@ -203,7 +181,7 @@ class Report:
         means = section.means_sentence(method_means(compared.summary))
         blocks: list[Block] = [self._new([*section.explain(methods), means])]
         is_new = list(compared.summary["method"].unique()) != section.experiment.table_methods
-        if is_new and set(methods) & set(section.options.own_labels):
+        if is_new and set(methods) & set(self._config.own_methods):
             blocks.append(all_methods_table(section, compared.summary))
         blocks.append(comparison_table(section, compared.comparison))
         return [Chapter(f"New methods on {section.title}", blocks)]
@@ -216,9 +194,9 @@ class Report:
         ]
         return [Chapter("Discussion", blocks), *(c for s in probes for c in self._chapter(s, True))]
 
-    def _guide(self) -> list[Chapter]:
+    def _guide(self, prose: Prose) -> list[Chapter]:
         table = guide_table((s, s.guide(summary)) for s, summary in self._summaries().items())
-        return [Chapter("Which method to use", [_HINDSIGHT, table])] if table else []
+        return [Chapter("Which method to use", [*prose.part("hindsight"), table])] if table else []
 
 
 def _led(lead: str, texts: list[str]) -> list[Block]:
@@ -240,6 +218,6 @@ def _provenance(
         f"version {listed(sorted(rows['commit'].unique()))}."
     )
     used = [n for e in experiments if e.dataset for n in (e.dataset.votes_on, e.dataset.name)]
-    credits = [text for name, text in _CREDITS.items() if name in used]
+    credits = [text for name, text in about("credits").items() if name in used]
     source = f"Pconf is from Takashi Ishida, Gang Niu and Masashi Sugiyama, {_TITLE}, NeurIPS 2018."
     return sentences(made * bool(len(rows)), f"The run used {packages}.", *credits, source)

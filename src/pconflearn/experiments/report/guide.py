@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pconflearn.experiments import protocol
+from pconflearn.experiments.report.blocks import Cell, Table, cells
 from pconflearn.experiments.report.labels import number
 from pconflearn.experiments.report.section import ReportSection
 from pconflearn.experiments.report.statistics import highest
-from pconflearn.experiments.report.tables import Cell, Table, cells
 
 # Methods this near the best are named with it.
 _NEAR_POINTS = 0.5
@@ -35,7 +35,7 @@ def _row(section: ReportSection, kind: str, means: pd.Series) -> list[Cell]:
     pconf = means.get("pconf")
     return cells(
         kind + " (reduced run)" * protocol.is_reduced(section.experiment),
-        ", ".join(map(section.options.label, names)),
+        ", ".join(map(section.label, names)),
         number(best),
         "" if pd.isna(pconf) else number(pconf),
     )

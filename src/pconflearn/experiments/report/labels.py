@@ -2,46 +2,11 @@
 
 import math
 
-_LABELS = {
-    "synthetic": "Synthetic Gaussians",
-    "noise": "Noisy confidence",
-    "digits": "Digits",
-    "fashion_mnist": "Fashion-MNIST",
-    "cifar10": "CIFAR-10",
-    "fashion_mnist_h": "Fashion-MNIST-H",
-    "cifar10h": "CIFAR-10H",
-    "cifar10h_features": "CIFAR-10H, pretrained features",
-    "sweeps": "Sweeps",
-    "tie_break": "The tie-break",
-    "sensitivity": "Sensitivity to our assumptions",
-    "fashion_mnist_scaling": "The scaling of Fashion-MNIST",
-    "cifar10_scaling": "The scaling of CIFAR-10",
-    "any_model": "Any loss, optimiser and model",
-    "theory": "The theory",
-    "real_tables": "Real tables",
-    "votes_population": "Fashion-MNIST-H with a population",
-    "pconf": "Pconf",
-    "pconf_autograd": "Pconf, general trainer",
-    "pconf_power": "Power only",
-    "pconf_share": "Share",
-    "pconf_miss_rate": "Miss rate",
-    "density_trend": "Density + trend",
-    "density": "Density",
-    "logit_regression": "Logit regression",
-    "logit_extrapolation": "Extrapolation",
-    "auxiliary": "Auxiliary",
-    "weighted": "Weighted",
-    "regression": "Regression",
-    "ocsvm": "One-class SVM",
-    "autoencoder": "Auto-Encoder",
-    "supervised": "Supervised",
-    "t_shirt": "T-shirt",
-    "ankle_boot": "ankle boot",
-}
+from pconflearn.experiments.about import about
 
 
 def label(name: str) -> str:
-    return _LABELS.get(name, name)
+    return str(about("labels").get(name, name))
 
 
 def number(value: float, decimals: int = 1, sign: str = "") -> str:

@@ -6,23 +6,27 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pybtex.database import parse_file
 from pybtex.style.formatting.unsrt import Style
 
+from pconflearn.experiments.config.overrides import read_yaml
 from pconflearn.experiments.project import TEMPLATES
-from pconflearn.experiments.report.blocks import Block, Paragraph
+from pconflearn.experiments.report.blocks import Block, Formula, Paragraph
+from pconflearn.experiments.report.claims import MARGIN
 from pconflearn.experiments.report.findings import Findings
-from pconflearn.experiments.report.formulas import FORMULAS
+from pconflearn.experiments.report.poster import POSTER_ALPHA
 
 
 class Prose:
     """Works are numbered in the order in which its parts are asked for."""
 
-    def __init__(self, found: Findings) -> None:
+    def __init__(self, found: Findings, alpha: float) -> None:
         loader = FileSystemLoader(TEMPLATES)
         environment = Environment(
             loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         self._template = environment.get_template("prose.txt.j2")
-        macros = vars(self._template.make_module({"found": found}))
-        self._context = self._template.new_context(macros | {"found": found})
+        values = {"found": found, "alpha": alpha, "margin": MARGIN, "poster_alpha": POSTER_ALPHA}
+        self._context = self._template.new_context(
+            vars(self._template.make_module(values)) | values
+        )
         self._cited: dict[str, int] = {}
 
     def part(self, name: str) -> list[Block]:
@@ -37,7 +41,7 @@ class Prose:
 
     def _block(self, text: str) -> Block:
         if text.startswith("::"):
-            return FORMULAS[text[2:]]
+            return Formula(**read_yaml(TEMPLATES / "formulas.yaml")[text[2:]])
 
         def number(citation: re.Match[str]) -> str:
             return f"[{self._cited.setdefault(citation[1], len(self._cited) + 1)}]"

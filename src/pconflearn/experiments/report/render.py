@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pconflearn.experiments.project import TEMPLATES
-from pconflearn.experiments.report.tables import Table
+from pconflearn.experiments.report.blocks import Table
 
 _ROWS_ON_A_PAGE = 58
 _LATEX = {

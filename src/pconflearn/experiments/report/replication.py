@@ -8,6 +8,7 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
+from pconflearn.experiments.report.blocks import sentences
 from pconflearn.experiments.report.claims import (
     ALL_TASKS,
     MARGIN,
@@ -33,7 +34,6 @@ from pconflearn.experiments.report.statistics import (
     method_means,
     signed_rank,
 )
-from pconflearn.experiments.report.tables import sentences
 
 _RIVALS = ("weighted", "autoencoder")
 
@@ -109,7 +109,7 @@ class Replication(ReportSection):
 
     def _lead(self, results: Results, tasks: list[str], rival: str = "weighted") -> Estimate:
         first, second = (results.by_trial(tasks, method) for method in ("pconf", rival))
-        return difference(first, second, self.options.test)
+        return difference(first, second, self.statistics.test)
 
     def against_poster(self, results: Results) -> str:
         both = self.beside_poster(results).reset_index()
@@ -128,7 +128,7 @@ class Replication(ReportSection):
         for cell in both.itertuples():
             ours = Estimate.from_moments(cell.mean_ours, cell.sd_ours, cell.n)
             gap = Gap.between(ours, Estimate.from_moments(cell.mean, cell.sd, protocol.TRIALS))
-            interval = gap.interval(self.options.alpha / len(both))
+            interval = gap.interval(self.statistics.alpha / len(both))
             verdicts.append(MATCH.verdict(*interval))
         return both.assign(differs=[verdict == NOT_REPRODUCED for verdict in verdicts])
 
@@ -186,11 +186,11 @@ class Replication(ReportSection):
         gap = Gap.between(ours, theirs)
         if pd.isna(gap.error):
             return ""
-        low, high = gap.interval(self.options.alpha)
+        low, high = gap.interval(self.statistics.alpha)
         text = (
             f"Pconf's mean lead over Weighted is {signed(ours.value)} where the poster "
             f"has {signed(theirs.value)}, a gap of {with_interval(gap.value, low, high)} at "
-            f"an uncorrected {1 - self.options.alpha:.0%}"
+            f"an uncorrected {1 - self.statistics.alpha:.0%}"
         )
         if low <= 0 <= high:
             return f"{text}, which chance could explain."

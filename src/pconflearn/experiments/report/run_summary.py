@@ -1,10 +1,15 @@
-"""What a person is told when a run starts and ends."""
+"""What a person is told at the terminal: as a run starts, in its course, and at its end."""
 
 from collections.abc import Collection
 from pathlib import Path
 
+import pandas as pd
+
 from pconflearn.experiments.cost import Cost, describe_cost
+from pconflearn.experiments.experiment import Experiment
+from pconflearn.experiments.report.blocks import accuracy_cell, sentences
 from pconflearn.experiments.report.claims import NOT_REPRODUCED, count_verdicts, read_claims
+from pconflearn.experiments.report.section import section_of
 from pconflearn.experiments.report.tex import HOW_TO_GET_TEX
 from pconflearn.experiments.results import layout
 
@@ -35,3 +40,18 @@ def failure_words(root: Path) -> str:
         f"The run stopped early. A failed job's log is shown above, and kept in {root}/logs. "
         "Finished work is kept: mend the cause and repeat the command."
     )
+
+
+KEY = "Accuracy (%) as mean ± sd, then the trials so far. * marks the best and its equals."
+
+
+def table_so_far(experiment: Experiment, rows: pd.DataFrame) -> str:
+    section = section_of(experiment)
+    texts = pd.DataFrame("(n=0)", index=experiment.tasks, columns=experiment.methods)
+    for _, cell in section.summarise(rows).assign(constant=0).iterrows():
+        shown = accuracy_cell(cell, section.decimals)
+        mark = "*" if shown.emphasis else ""
+        texts.loc[cell["task"], cell["method"]] = f"{mark}{shown.text} (n={cell['n']})"
+    title = f"{section.title}: {len(rows)} of {texts.size * experiment.trials} rows."
+    table = texts.rename(columns=section.label).to_string()
+    return f"{sentences(title, section.note)}\n{table}"

@@ -16,21 +16,11 @@ from numpy.typing import NDArray
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
+from pconflearn.experiments.about import about
 from pconflearn.experiments.catalog import FAMILIES
 from pconflearn.experiments.datasets.samples import Sample
 from pconflearn.experiments.experiment import NOT_COMPETING, BaseExperiment, Experiment
-from pconflearn.experiments.report.canvas import Drawing
-from pconflearn.experiments.report.claims import ALL_TASKS, Claim
-from pconflearn.experiments.report.labels import label, number
-from pconflearn.experiments.report.options import Options
-from pconflearn.experiments.report.statistics import (
-    CONSTANT_PERCENT,
-    accuracies,
-    mean_by_trial,
-    method_means,
-    summarise,
-)
-from pconflearn.experiments.report.tables import (
+from pconflearn.experiments.report.blocks import (
     Cell,
     Table,
     accuracy_cell,
@@ -38,26 +28,21 @@ from pconflearn.experiments.report.tables import (
     read_summary,
     sentences,
 )
+from pconflearn.experiments.report.canvas import Drawing
+from pconflearn.experiments.report.claims import ALL_TASKS, Claim
+from pconflearn.experiments.report.labels import label, number
+from pconflearn.experiments.report.statistics import (
+    CONSTANT_PERCENT,
+    accuracies,
+    mean_by_trial,
+    method_means,
+    summarise,
+)
 from pconflearn.experiments.results import layout
 from pconflearn.experiments.results.study_table import read_study
 
 # Where in the report a section goes.
 PAPER, DISCUSSION, APPENDIX = "paper", "discussion", "appendix"
-
-_METHODS = {
-    "logit_regression": "Logit regression fits the confidence's log-odds with Huber's loss.",
-    "logit_extrapolation": "Extrapolation adds made-up rows that continue that fit's trend beyond "
-    "the positives; it was designed after test results had shown where logit regression fails.",
-    "density_trend": "Density + trend does not minimise the Pconf risk: it adds the positives' log "
-    "kernel density to the direction in which their confidence rises, and calls {miss_rate:.0%} of "
-    "held-out positives negative. It was designed on the voted images alone.",
-    "density": "Density leaves out the trend, and so uses no confidence.",
-    "pconf_power": "Power only is Pconf on confidences raised to the power that meets the share.",
-    "pconf_share": "Share is the estimator told a positive share of {positive_share:g}: it raises "
-    "the confidences to the power that meets it, and takes each score's standard error off it.",
-    "pconf_miss_rate": "Miss rate is the estimator told to call {miss_rate:.0%} of the positives "
-    "negative, by such cautious scores.",
-}
 
 
 @dataclass(frozen=True)
@@ -105,7 +90,8 @@ class ReportSection:
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
-        self.options = Options.of(experiment)
+        self.statistics = experiment.config.statistics
+        self.own_caption = experiment.config.captions.get(experiment.name, "")
         self.title = label(experiment.name)
         self.note = protocol.scale_note(experiment)
 
@@ -117,8 +103,17 @@ class ReportSection:
     def has_results(self) -> bool:
         return bool(self.experiment.table_methods)
 
+    @property
+    def test_name(self) -> str:
+        test = {"paired": "paired", "welch": "Welch"}[self.statistics.test]
+        return f"two-sided {test} t-test at the {100 * self.statistics.alpha:g}% level"
+
+    def label(self, method: str) -> str:
+        own = self.experiment.config.own_methods.get(method)
+        return str(own.label or method) if own else label(method)
+
     def summarise(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return summarise(rows, self.options.test, self.options.alpha).assign(note=self.note)
+        return summarise(rows, self.statistics.test, self.statistics.alpha).assign(note=self.note)
 
     def results(self, path: Path, rows: pd.DataFrame) -> Results:
         own = rows[rows["experiment"] == self.experiment.name]
@@ -181,16 +176,27 @@ class ReportSection:
     def versus(self, *means: float) -> str:
         return " vs ".join(number(mean, self.decimals) for mean in means)
 
+    def text(self, name: str, topic: str = "texts", **values: object) -> str:
+        """A paragraph of an `about.yaml`, if there is one, with the experiment's settings."""
+        return str(about(topic).get(name, "").format(**self.experiment.resolved.raw() | values))
+
     def explain(self, methods: list[str]) -> list[str]:
-        known = (_METHODS[name] for name in methods if name in _METHODS)
-        return [text.format(**self.experiment.resolved.raw()) for text in known]
+        return [self.text(name, "methods") for name in methods]
+
+    def caption(self, *texts: str, title: str = "") -> str:
+        return sentences(self.own_caption or f"{title or self.title}.", *texts, self.note)
+
+    @property
+    def unchanging_facts(self) -> dict[str, Sequence[str]]:
+        """For the table of settings: what no config can change, with its provenance."""
+        return dict(about("facts").get(self.experiment.name, {}))
 
     def averages(self, results: Results) -> str:
         return self.means_sentence(method_means(results.summary))
 
     def means_sentence(self, means: pd.Series) -> str:
         ranked = means.sort_values(ascending=False, kind="stable")
-        each = listed([f"{self.options.label(m)} {number(mean)}" for m, mean in ranked.items()])
+        each = listed([f"{self.label(m)} {number(mean)}" for m, mean in ranked.items()])
         return f"Mean accuracy over {counted(len(self.experiment.tasks), 'task')}: {each}."
 
     def accuracy_table(self, summary: pd.DataFrame, name: str, metrics: bool = False) -> Table:
@@ -208,7 +214,7 @@ class ReportSection:
                 rows = [starts[t] + cells(*(means[t, m] for m in methods)) for t in tasks]
                 groups[title] = [cells(f"{title} (%), mean"), *rows]
         words = list(self.task_columns(tasks[0]))
-        header = [*words, *map(self.options.label, methods)]
+        header = [*words, *map(self.label, methods)]
         caption = self.accuracy_caption(summary)
         return Table(name, caption, header, list(groups.values()), len(words), has_file=True)
 
@@ -217,20 +223,18 @@ class ReportSection:
         if self.experiment.trials > 1:
             how = (
                 f"Mean ± standard deviation of test accuracy (%) over {trials}. Red and bold: the "
-                f"best method, and any that a {self.options.test_name} cannot tell from it."
+                f"best method, and any that a {self.test_name} cannot tell from it."
             )
         else:
             how = f"Test accuracy (%) in {trials}. Red and bold: the highest, with no test."
         aside = [label(name) for name in summary["method"].unique() if name in NOT_COMPETING]
         failed = "A cell with a diverged or unfitted model has no mean and does not compete."
-        return sentences(
-            self.options.caption or f"{self.title}.",
+        return self.caption(
             how,
             self.balance_key,
             f"{listed(aside)} {'do' if aside[1:] else 'does'} not compete." if aside else "",
             failed if summary["failed"].any() else "",
             self.constant_key(summary),
-            self.note,
         )
 
     @property
@@ -244,7 +248,7 @@ class ReportSection:
         meaning = f"one answer for at least {CONSTANT_PERCENT}% of the test rows"
         if counts.isna().all():
             return ""
-        unknown = [self.options.label(name) for name in summary["method"][counts.isna()].unique()]
+        unknown = [self.label(name) for name in summary["method"][counts.isna()].unique()]
         exception = f" (not recorded for {listed(unknown)})" if unknown else ""
         if not counts.any():
             return f"No model gave {meaning}{exception}."

@@ -4,27 +4,26 @@ from collections.abc import Sequence
 
 from pconflearn.experiments import protocol
 from pconflearn.experiments.experiment import BaseExperiment
+from pconflearn.experiments.report.blocks import Cell, Table, cells
 from pconflearn.experiments.report.labels import label
-from pconflearn.experiments.report.options import Options
-from pconflearn.experiments.report.tables import Cell, Table, cells
+from pconflearn.experiments.report.section import section_of
 
 _CHANGED = "changed"
 
 
 def settings_table(experiments: Sequence[BaseExperiment]) -> Table:
-    options = Options.of(experiments[0])
+    first = section_of(experiments[0])
     shared = [
         ("red entries", "the best method, and those that a 5% t-test ties with it", "P"),
-        ("test in this run", options.test_name, "A"),
+        ("test in this run", first.test_name, "A"),
         ("standard deviation", "with n-1 in the denominator", "A"),
-        ("root seed", str(options.seed), "A"),
+        ("root seed", str(first.experiment.config.seed), "A"),
     ]
     groups = [_group("All experiments", shared)]
     for experiment in experiments:
         facts = [_setting_row(*pair) for pair in protocol.settings_used(experiment)]
-        groups.append(
-            _group(label(experiment.name), facts + protocol.FACTS.get(experiment.name, []))
-        )
+        facts += [(name, a, b) for name, (a, b) in section_of(experiment).unchanging_facts.items()]
+        groups.append(_group(label(experiment.name), facts))
     key = "; ".join(f"{mark}: {meaning}" for mark, meaning in protocol.PROVENANCE.items())
     caption = f"This run's settings and where each comes from. {key}."
     return Table("settings", caption, ["From", "Settings"], groups, word_columns=2, wraps=True)

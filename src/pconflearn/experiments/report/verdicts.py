@@ -6,7 +6,15 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
-from pconflearn.experiments.report.blocks import Block, FigureGroup, Paragraph
+from pconflearn.experiments.report.blocks import (
+    Block,
+    Cell,
+    FigureGroup,
+    Paragraph,
+    Table,
+    cells,
+    sentences,
+)
 from pconflearn.experiments.report.canvas import Drawing, add_legend, name_rows, panels
 from pconflearn.experiments.report.claims import (
     ALL_TASKS,
@@ -21,10 +29,8 @@ from pconflearn.experiments.report.claims import (
     too_few_key,
 )
 from pconflearn.experiments.report.labels import signed, with_interval
-from pconflearn.experiments.report.poster import POSTER_ALPHA
 from pconflearn.experiments.report.replication import Replication
 from pconflearn.experiments.report.section import ReportSection
-from pconflearn.experiments.report.tables import Cell, Table, cells, sentences
 
 FIGURE = "verdicts"
 _STYLES = {
@@ -35,38 +41,6 @@ _STYLES = {
 _MOST_NAMED = 5
 # In points. Drawing a wider interval whole would crowd the estimates together.
 _WIDEST_DRAWN = 35
-
-
-def rules(alpha: float) -> list[Block]:
-    return [
-        Paragraph(
-            "Each claim is about a difference, and is judged by a t interval over the trials. A "
-            "mean over tasks is taken within each trial first, as a trial's tasks are not "
-            "independent. The claim is reproduced if the interval lies where it says, not "
-            "reproduced if the interval lies wholly elsewhere, and otherwise inconclusive. By "
-            f"Bonferroni's correction, the intervals of each table's claims hold all at once at "
-            f"{100 * (1 - alpha):g}%, and our own methods' gains are held to the same rule. Where "
-            "an interval spans all that is possible, we give the number of trials that would "
-            "decide the claim if its mean and spread stayed the same. Fewer trials only widen an "
-            "interval; but a claim whose methods had fewer images, epochs or weight decays than "
-            "the protocol's is inconclusive, as is one with a failed trial. Where a few trials "
-            "collapse, accuracies are far from normal, and the intervals are approximate.",
-            "Verdicts.",
-        ),
-        Paragraph(
-            f"A tie, or a match with a mean of the poster's, needs the interval within {MARGIN:g} "
-            "point of zero. The poster sets that margin: each of its ties is a smaller gap, and "
-            "none of its wins is. A win needs the interval above zero, and is refuted if the "
-            "interval stays under the margin. So a reproduced win need not have the poster's "
-            "size; separate claims test that, for each row and for the means. They allow for the "
-            "poster's own sampling error, by Banerjee's interval, and where that error alone "
-            "exceeds the margin, they can be refuted but never reproduced. "
-            "Whether the poster has a win, a tie "
-            f"or a loss is read from its means and deviations by Welch's test at {POSTER_ALPHA:.0%}"
-            ". Its cells count as independent, and our deviation stands in for an unreadable one.",
-            "The margin.",
-        ),
-    ]
 
 
 def claims_blocks(section: ReportSection, claims: pd.DataFrame) -> list[Block]:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from pconflearn.core.scaling import Scaling
 from pconflearn.nn.architectures import Architecture, Parameters
-from pconflearn.nn.checkpoints import Checkpoint
-from pconflearn.nn.epochs import train_in_turn
+from pconflearn.nn.epochs import Checkpoint, train_in_turn
 from pconflearn.nn.problems import Problem, Schedule, scaled
 from pconflearn.nn.selection import History
 from pconflearn.nn.stacked.losses import Loss

@@ -1,6 +1,6 @@
 """The paper's first two tables: the Gaussians with exact confidences, and with noisy ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,13 @@ import pandas as pd
 
 from pconflearn.experiments.datasets.gaussians import SETUPS
 from pconflearn.experiments.families.gaussians.experiment import Noise
+from pconflearn.experiments.report.blocks import Cell, Table
 from pconflearn.experiments.report.canvas import Drawing, add_legend, colour, plot_by_setup
 from pconflearn.experiments.report.claims import Claim, Range, contest
 from pconflearn.experiments.report.labels import label
 from pconflearn.experiments.report.replication import Replication
 from pconflearn.experiments.report.section import Figure, FirstTrial, ReportSection, Results
 from pconflearn.experiments.report.statistics import difference
-from pconflearn.experiments.report.tables import Cell, Table
 
 _NEAR_POINTS = 2.0
 _RIVALS = ("weighted", "regression", "ocsvm")
@@ -54,18 +54,23 @@ class SyntheticReport(ReportSection):
             for task, methods in results.accuracies.items():
                 if {"pconf", rival} <= set(methods):
                     pair = methods["pconf"], methods[rival]
-                    lead = difference(*pair, self.options.test)
+                    lead = difference(*pair, self.statistics.test)
                     ours = self.versus(*(values.mean(skipna=False) for values in pair))
                     yield Claim(name, task, statement, lead, claimed, ours, ("pconf", rival))
 
     def findings(self, results: Results) -> list[str]:
-        setting = (
-            "Each class is a Gaussian in the plane, the confidence is the exact posterior, and the "
-            "model is linear. The positives' mean is the origin. The appendix lists the other "
-            "parameters, which are the demo's. Our copy of the poster lacks this table, so its "
-            "claims are in our words, and the limit under Supervised is ours."
+        return [self.text("synthetic"), self.averages(results)]
+
+    @property
+    def unchanging_facts(self) -> dict[str, Sequence[str]]:
+        text = (
+            "negative mean {1.mean}; covariances {0.covariance} for positives and {1.covariance} "
+            "for negatives"
         )
-        return [setting, self.averages(results)]
+        setups = {
+            f"setup {n}": (text.format(s.positive, s.negative), "C") for n, s in SETUPS.items()
+        }
+        return super().unchanging_facts | setups
 
 
 def _draw(setup: str, trial: FirstTrial) -> Drawing:
@@ -108,19 +113,14 @@ class NoiseReport(Replication):
             ends = [(f"{setup}_{level}", "pconf") for level in (0.2, 0.01)]
             if all(end in poster.index for end in ends):
                 noisy, clean = (results.accuracies[task][method] for task, method in ends)
-                change = difference(noisy, clean, self.options.test)
+                change = difference(noisy, clean, self.statistics.test)
                 ours = self.versus(noisy.mean(skipna=False), clean.mean(skipna=False))
                 claim = Claim("degrades_gently", setup, statement, change, gentle, ours, ("pconf",))
                 drop = poster[ends[0]] - poster[ends[1]]
                 yield replace(claim, poster=self.versus(*poster[ends]), poster_estimate=drop)
 
     def findings(self, results: Results) -> list[str]:
-        setting = (
-            "Gaussian noise is added to the exact confidences. Our copy of the poster lacks the "
-            "rows B and D at 0.1. The limit on what the noise may cost is ours: the poster's "
-            "largest loss, rounded up."
-        )
-        return [setting, self.against_poster(results)]
+        return [self.text("noise"), self.against_poster(results)]
 
     def _draw(self, results: Results) -> Drawing:
         labels = {name: label(name) for name in self.experiment.table_methods}

@@ -7,23 +7,17 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.core.wording import counted
+from pconflearn.experiments.about import about
 from pconflearn.experiments.families.grid.experiment import AnyModel, Sweeps
 from pconflearn.experiments.families.grid.own import OwnSweep
 from pconflearn.experiments.protocol import show
+from pconflearn.experiments.report.blocks import Table, accuracy_cell, cells
 from pconflearn.experiments.report.canvas import Drawing, add_legend, colour, panels, plot_by_setup
 from pconflearn.experiments.report.labels import label, number
 from pconflearn.experiments.report.section import Figure, ReportSection, Results, section_of
 from pconflearn.experiments.report.statistics import method_means
-from pconflearn.experiments.report.tables import Table, accuracy_cell, cells, sentences
 
-_LABELS = {
-    "size": "Number of positives",
-    "floor": "Confidence floor",
-    "noise": "Noise sd",
-    "skew": "Power of the confidence",
-    "rounding": "Points of the scale",
-    "stated_share": "Stated share",
-}
+_LABELS = about("sweeps")
 
 
 class SweepsReport(ReportSection):
@@ -40,14 +34,7 @@ class SweepsReport(ReportSection):
         return [self.figure("sweep", caption, partial(self._draw, name), name) for name in names]
 
     def findings(self, results: Results) -> list[str]:
-        setting = (
-            "Each sweep changes one thing about {train_size} positives with exact confidences, "
-            "floored at {confidence_floor:g}. The model is the estimator's linear one, and the "
-            "true share is 0.5. The floor is swept under noise of sd {noise_under_floor:g}, and "
-            "the stated share on confidences raised to the power {skew_under_share:g}. A power is "
-            "just the skew that the share correction can undo, which flatters it."
-        ).format(**self.experiment.resolved.raw())
-        return [setting, *self.explain(self.experiment.table_methods)]
+        return [self.text("sweeps"), *self.explain(self.experiment.table_methods)]
 
     def guide(self, summary: pd.DataFrame) -> dict[str, pd.Series]:
         return {
@@ -58,7 +45,7 @@ class SweepsReport(ReportSection):
 
     def _draw(self, sweep: str, results: Results) -> Drawing:
         points = self._placed(results.summary).query("sweep == @sweep")
-        labels = {name: self.options.label(name) for name in self.experiment.table_methods}
+        labels = {name: self.label(name) for name in self.experiment.table_methods}
         figure, ticks = plot_by_setup(points, _LABELS[sweep], labels), sorted(points["x"].unique())
         for axes in figure.axes:
             axes.set_xscale("log" if sweep in ("size", "floor", "skew") else "linear")
@@ -91,17 +78,16 @@ class AnyModelReport(ReportSection):
     def table(self, results: Results) -> Table:
         placed, groups = self._placed(results.summary), []
         for method, own in placed.groupby("method", sort=False):
-            rows = [cells(self.options.label(method))]
+            rows = [cells(self.label(method))]
             for start, row in own.groupby(list(_HEADER), sort=False):
                 found = (accuracy_cell(cell, self.decimals) for _, cell in row.iterrows())
                 rows.append([*cells(*start), *(replace(cell, emphasis=False) for cell in found)])
             groups.append(rows)
-        caption = sentences(
-            self.options.caption or f"{self.title}, on {label(self.experiment.given.dataset)}.",
+        caption = self.caption(
             "Mean ± standard deviation of test accuracy (%) over "
             f"{counted(self.experiment.trials, 'trial')}, against each negative class.",
             self.constant_key(results.summary),
-            self.note,
+            title=f"{self.title}, on {label(self.experiment.given.dataset)}",
         )
         header = [*_HEADER, *placed["Negative"].unique()]
         return Table(self.experiment.name, caption, header, groups, len(_HEADER), has_file=True)
@@ -110,14 +96,10 @@ class AnyModelReport(ReportSection):
         placed = self._placed(results.summary)
         means = placed.groupby(["method", *_HEADER], sort=False)["mean"].mean(skipna=False)
         said = [
-            f"{self.options.label(method)} {_span(own)}"
+            f"{self.label(method)} {_span(own)}"
             for method, own in means.groupby("method", sort=False)
         ]
-        return [
-            "The conv model has two strided convolutions, with batch norm and dropout. SGD has "
-            "the step 0.01 and the momentum 0.9. Nothing was tuned.",
-            f"Mean accuracy over the pairs: {'; '.join(said)}.",
-        ]
+        return [self.text("any_model"), f"Mean accuracy over the pairs: {'; '.join(said)}."]
 
     def _placed(self, summary: pd.DataFrame) -> pd.DataFrame:
         """A method that does not vary has one cell for a pair."""
@@ -191,7 +173,7 @@ class OwnSweepReport(ReportSection):
                 markersize=3,
                 capsize=2,
                 linewidth=1,
-                label=self.options.label(method),
+                label=self.label(method),
             )
         if 0 < _WIDE_RANGE * places.min() <= places.max():
             axes.set_xscale("log")

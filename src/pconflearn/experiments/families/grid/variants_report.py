@@ -9,7 +9,9 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
+from pconflearn.experiments.about import about
 from pconflearn.experiments.families.grid.experiment import FACTORS, Variants
+from pconflearn.experiments.report.blocks import Cell, Table, cells, constant_mark, sentences
 from pconflearn.experiments.report.canvas import (
     POSTER_GREY,
     Drawing,
@@ -22,22 +24,8 @@ from pconflearn.experiments.report.labels import label, number, signed, with_int
 from pconflearn.experiments.report.poster import distance, poster_cells, poster_lead
 from pconflearn.experiments.report.section import DISCUSSION, Figure, ReportSection, Results
 from pconflearn.experiments.report.statistics import LEAD, Estimate, Gap, difference, method_means
-from pconflearn.experiments.report.tables import Cell, Table, cells, constant_mark, sentences
 
-_FACTORS = {
-    "rule": "selection rule",
-    "scaling": "scaling",
-    "auxiliary": "auxiliary epochs",
-    "floor": "confidence floor",
-}
-_MEANINGS = {
-    "rule": "Among the epochs and weight decays with the lowest validation error, a rule keeps the "
-    "one with the lowest validation loss, the first or the last; a final rule considers only the "
-    "final epoch.",
-    "scaling": "A scaling maps pixels to -1 to 1 (symmetric) or 0 to 1 (unit), or standardises "
-    "them by channel or by pixel, over the training positives or over all of the official "
-    "training set, without its labels.",
-}
+_FACTORS = about("factors")
 _PAIR = ("pconf", "weighted")
 
 
@@ -88,11 +76,10 @@ class VariantsReport(ReportSection):
             if len(self._poster):
                 row.append(Cell(number(outcome.distance), outcome.distance == nearest))
             group.append(row)
-        header = ["Variant", *map(self.options.label, self.experiment.methods)]
+        header = ["Variant", *map(self.label, self.experiment.methods)]
         header += ["Lead", "Change from *", "Against the poster"] * self._has_leads
         header += ["Distance"] * bool(len(self._poster))
-        caption = sentences(
-            self.options.caption or f"{self.title}.",
+        caption = self.caption(
             f"Mean test accuracy (%) over {counted(len(self._negatives), 'pair')} and "
             f"{counted(self.experiment.trials, 'trial')}; * marks the main table's setting.",
             f"The lead is Pconf's over Weighted. {self._level}" * self._has_leads,
@@ -103,7 +90,6 @@ class VariantsReport(ReportSection):
             "Distance is the root mean square from the poster's cells; red is the nearest."
             * bool(len(self._poster)),
             self.constant_key(results.summary),
-            self.note,
         )
         return Table(self.experiment.name, caption, header, [*groups.values()], has_file=True)
 
@@ -117,12 +103,12 @@ class VariantsReport(ReportSection):
     def findings(self, results: Results) -> list[str]:
         factors = dict.fromkeys(factor for factor, _ in self._tasks)
         setting = (
-            f"{listed([self.options.label(name) for name in self.experiment.methods])} ran again "
+            f"{listed([self.label(name) for name in self.experiment.methods])} ran again "
             f"on {counted(len(self._negatives), 'pair')} of {self._dataset}, under "
             f"{counted(len(self._tasks), 'variant')} of the "
             f"{listed([_FACTORS[factor] for factor in factors])}, one at a time."
         )
-        return [setting, *(_MEANINGS.get(factor, "") for factor in factors)]
+        return [setting, *map(self.text, factors)]
 
     def discussion(self, results: Results) -> list[str]:
         outcomes = self._outcomes(results)
@@ -177,11 +163,11 @@ class VariantsReport(ReportSection):
 
     @property
     def _alpha(self) -> float:
-        return self.options.alpha / len(self._tasks)
+        return self.statistics.alpha / len(self._tasks)
 
     @property
     def _level(self) -> str:
-        return f"The intervals hold for all variants at once, at {1 - self.options.alpha:.0%}."
+        return f"The intervals hold for all variants at once, at {1 - self.statistics.alpha:.0%}."
 
     @cached_property
     def _poster(self) -> pd.DataFrame:
@@ -254,8 +240,8 @@ class VariantsReport(ReportSection):
         whole.errorbar(values, range(len(names)), xerr=reach, label="Ours", **style)
         whole.axvline(0, color="black", linewidth=0.5)
         if self._poster_lead:
-            lead, band = self._poster_lead.value, self._poster_lead.interval(self.options.alpha)
-            name = f"The poster, with its own {1 - self.options.alpha:.0%} interval"
+            lead, band = self._poster_lead.value, self._poster_lead.interval(self.statistics.alpha)
+            name = f"The poster, with its own {1 - self.statistics.alpha:.0%} interval"
             whole.axvline(lead, color=POSTER_GREY, linestyle="dashed", label=name)
             whole.axvspan(*band, color=POSTER_GREY, alpha=0.15, linewidth=0)
             names.append("the poster")

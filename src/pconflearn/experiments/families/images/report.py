@@ -8,6 +8,7 @@ import pandas as pd
 from pconflearn.core.wording import listed
 from pconflearn.experiments import protocol
 from pconflearn.experiments.families.images.experiment import Images
+from pconflearn.experiments.report.blocks import Table, cells, sentences
 from pconflearn.experiments.report.canvas import (
     POSTER_GREY,
     Drawing,
@@ -22,7 +23,6 @@ from pconflearn.experiments.report.poster import distance
 from pconflearn.experiments.report.replication import Replication
 from pconflearn.experiments.report.section import PAPER, Figure, FirstTrial, Results
 from pconflearn.experiments.report.statistics import is_constant, method_means
-from pconflearn.experiments.report.tables import Table, cells, sentences
 
 _OBJECTIVES = ["pconf", "weighted"]
 

@@ -3,48 +3,18 @@
 import pandas as pd
 
 from pconflearn.core.wording import counted, listed
+from pconflearn.experiments.about import about
+from pconflearn.experiments.report.blocks import Table, cells, sentences
 from pconflearn.experiments.report.canvas import Drawing, name_rows, panels
 from pconflearn.experiments.report.labels import number
 from pconflearn.experiments.report.section import Figure, Results, StudySection
-from pconflearn.experiments.report.tables import Table, cells, sentences
 
-_KINDS = {
-    "human": "Physicians",
-    "exact": "Exact",
-    "five_point": "Five-point",
-    "over_confident": "Over-confident",
-    "activity": "Activity",
-}
-_METHODS = {
-    "constant": "A constant",
-    "pconf": "Pconf",
-    "pconf_floor": "Pconf, floor 0.05",
-    "robust": "Robust",
-    "over_maximum": "Robust, counts over their maximum",
-    "pconf_share": "Pconf, share",
-    "ridge_share": "Ridge on logits, share",
-    "robust_share": "Robust, share",
-    "population": "Blend",
-    "pu": "Population alone, share",
-    "pu_pconf_mean": "Its mean with Pconf, share",
-    "population_share": "Blend, share",
-    "auto": "Auto",
-    "auto_share": "Auto, share",
-    "auto_population": "Auto blend",
-    "auto_population_share": "Auto blend, share",
-    "supervised": "Supervised",
-    "supervised_trees": "Supervised LightGBM",
-}
+_KINDS, _METHODS = about("table_confidences"), about("table_methods")
 _METRICS = {
     "Accuracy / balanced accuracy": ["accuracy", "balanced_accuracy"],
     "AUC / Brier score": ["auc", "brier"],
 }
 _DEFAULTS = ("robust", "robust_share", "population", "population_share")
-_CREDITS = (
-    "The tables are SUPPORT2 (Knaus et al., 1995, and the study's physicians; hbiostat.org/data), "
-    "online shoppers (Sakar et al.; UCI), Caravan (the CoIL Challenge 2000), churn (IBM) and "
-    "credit (Belanche), both as in R's modeldata, and Wisconsin breast cancer, as in scikit-learn."
-)
 
 
 def honesty(rows: pd.DataFrame) -> pd.DataFrame:
@@ -83,9 +53,8 @@ class RealTablesReport(StudySection):
             f"{counted(self.experiment.resolved.splits, 'split')} of each. A lower Brier score is "
             "better. Auto chooses between a line and trees; all but it and LightGBM are linear."
         )
-        caption = sentences(self.options.caption or f"{self.title}.", how)
         header = ["Method", *(_KINDS[kind] for kind in kinds)]
-        return Table(self.experiment.name, caption, header, groups, has_file=True)
+        return Table(self.experiment.name, self.caption(how), header, groups, has_file=True)
 
     def figures(self) -> list[Figure]:
         caption = (
@@ -96,19 +65,14 @@ class RealTablesReport(StudySection):
         return [self.figure("gaps", caption, self._draw)]
 
     def findings(self, results: Results) -> list[str]:
-        setting = (
-            "In SUPPORT2 the confidence is a physician's estimate of survival. On the other tables "
-            "it is a teacher's, which is half linear and half boosted trees and has a third of the "
-            "rows to itself: exact, rounded to five points, or with log-odds z made 1.5 z + 1.5. "
-            "An activity is a simulated count that grows with the teacher's confidence, and only "
-            "its order is used. "
-            "Training, population and test rows are disjoint, and a stated share is the true one. "
-            "Robust is the estimator's method with no population, and Blend its method with one. "
-            "Both were developed on other splits of these same tables, and Blend with no share was "
-            "revised after a first run of the default splits."
-        )
-        rows = results.summary
-        return [setting, _accuracies(rows), *_trees(rows), _self_reports(rows), _CREDITS]
+        rows, credits = results.summary, self.text("real_tables_credits")
+        return [
+            self.text("real_tables"),
+            _accuracies(rows),
+            *_trees(rows),
+            _self_reports(rows),
+            credits,
+        ]
 
     def _draw(self, results: Results) -> Drawing:
         kinds = _kinds(results.summary)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from pconflearn.experiments.report.blocks import Table, cells
 from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legend, colour, panels
 from pconflearn.experiments.report.claims import Claim, Range
 from pconflearn.experiments.report.labels import plus_minus
 from pconflearn.experiments.report.section import Figure, Results, StudySection
 from pconflearn.experiments.report.statistics import Estimate
-from pconflearn.experiments.report.tables import Table, cells, sentences
 
 # No sample can show a bias of zero, so the claims are of one under this percentage of the truth.
 _BIAS = 5
@@ -41,13 +41,7 @@ class TheoryReport(StudySection):
             )
             rows.append(row)
         header = ["Setup", "True risk", "Pconf", "Weighted", "Bayes error (%)", "From positives"]
-        how = (
-            "Each estimate is the mean ± standard error over {estimates} samples of {train_size} "
-            "positives. The risk is that of the best linear model. The slope is that of the mean "
-            "excess risk against the number of positives on log axes, from {fits} fits at each "
-            "size; the bound's is {slope}."
-        ).format(**self.experiment.resolved.raw(), slope=_BOUND_SLOPE)
-        caption = sentences(self.options.caption or f"{self.title}.", how)
+        caption = self.caption(self.text("theory_table", slope=_BOUND_SLOPE))
         return Table(self.experiment.name, caption, [*header, "Slope"], [rows], has_file=True)
 
     def figures(self) -> list[Figure]:
@@ -75,20 +69,7 @@ class TheoryReport(StudySection):
 
     def findings(self, results: Results) -> list[str]:
         slack = min(_slack(excess) for _, _, excess in _by_setup(results))
-        text = (
-            "The poster's bound needs bounded points, models and weights. So for the risks, each "
-            "setup is cut to the points within {radius:g} of the origin whose confidence is at "
-            "least {lowest_confidence:g}, and the linear model's coefficients have a norm of at "
-            "most {norm:g}. Uncut, the Pconf estimate can have infinite variance, which no test of "
-            "bias survives. True risks are sums over a fine grid. The bound is the one that holds "
-            "with probability {level:g}, and is at least {slack:,.0f} times that quantile of the "
-            "excess risk. The Bayes error is that of the whole Gaussians, by the estimator of "
-            "Ishida, Yamane, Charoenphakdee, Niu and Sugiyama (ICLR 2023). In the claims, a bias "
-            "is in percent of the truth, and the bound is set against the mean excess risk over "
-            "{delta:g}, which no such quantile can exceed, again in percent."
-        )
-        settings = self.experiment.resolved.raw()
-        return [text.format(**settings, level=1 - settings["delta"], slack=slack)]
+        return [self.text("theory", level=1 - self.experiment.resolved.delta, slack=slack)]
 
     def _draw(self, results: Results) -> Drawing:
         setups, red = list(_by_setup(results)), colour("pconf")

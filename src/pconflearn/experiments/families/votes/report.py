@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from pconflearn.experiments.families.votes.experiment import Votes
+from pconflearn.experiments.report.blocks import Cell, Table, constant_mark, sentences
 from pconflearn.experiments.report.canvas import Drawing, name_rows, panels
 from pconflearn.experiments.report.labels import label, number, signed
 from pconflearn.experiments.report.section import Figure, ReportSection, Results
 from pconflearn.experiments.report.statistics import highest, method_means
-from pconflearn.experiments.report.tables import Cell, Table, constant_mark, sentences
 
 
 class VotesReport(ReportSection):
@@ -33,7 +33,7 @@ class VotesReport(ReportSection):
                 [_row(f"{label(name)}, mean", own) for name, own in others],
                 [_row(f"those {rest['task'].nunique()} pairs, mean", rest)],
             ]
-        header = ["P / N", *map(self.options.label, self.experiment.methods)]
+        header = ["P / N", *map(self.label, self.experiment.methods)]
         caption = self.accuracy_caption(summary)
         return Table(self.experiment.name, caption, header, groups, has_file=True)
 
@@ -44,15 +44,9 @@ class VotesReport(ReportSection):
         return [self.figure("pairs", caption, self._draw)] if several else []
 
     def findings(self, results: Results) -> list[str]:
-        setting = (
-            "The confidence is the positive class's share of people's votes for the pair's two "
-            "classes. An image with no vote for either is left out, and a unanimous one has "
-            "confidence 1. Unless said otherwise, the model is linear. The share and the miss rate "
-            "are stated, not fitted."
-        )
         backbone = self.experiment.backbone
         inputs = [backbone.explanation] if backbone else []
-        return [setting, *inputs, *super().findings(results)]
+        return [self.text("votes"), *inputs, *super().findings(results)]
 
     def averages(self, results: Results) -> str:
         means = method_means(results.summary)
@@ -84,7 +78,7 @@ class VotesReport(ReportSection):
                 axes.text(x, y, text, color=shade, ha="center", va="center", fontsize=6.5)
             axes.imshow(grid, cmap="Blues", vmin=50, vmax=100, aspect="auto")
             axes.set_xticks(range(len(negatives)), map(label, negatives), rotation=45, ha="right")
-            axes.set(title=self.options.label(method), xlabel="Negative class")
+            axes.set(title=self.label(method), xlabel="Negative class")
         name_rows(row[0], [label(name) for name in positives])
         row[0].set_ylabel("Positive class")
         return figure

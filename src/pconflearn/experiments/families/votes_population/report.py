@@ -1,9 +1,9 @@
 """People's votes, with a population."""
 
 from pconflearn.core.wording import counted
+from pconflearn.experiments.report.blocks import Table, cells
 from pconflearn.experiments.report.labels import label, number
 from pconflearn.experiments.report.section import Results, StudySection
-from pconflearn.experiments.report.tables import Table, cells, sentences
 
 
 class VotesPopulationReport(StudySection):
@@ -21,8 +21,9 @@ class VotesPopulationReport(StudySection):
             "confidences' part of the blend."
         )
         header = ["Positive", "Accuracy", "AUC", "Brier", "Trust", "Lowest accuracy"]
-        caption = sentences(self.options.caption or f"{self.title}.", how)
-        return Table(self.experiment.name, caption, header, [rows[:-1], rows[-1:]], has_file=True)
+        return Table(
+            self.experiment.name, self.caption(how), header, [rows[:-1], rows[-1:]], has_file=True
+        )
 
     def findings(self, results: Results) -> list[str]:
         settings = self.experiment.resolved

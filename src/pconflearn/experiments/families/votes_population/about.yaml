@@ -1,0 +1,1 @@
+labels: {votes_population: Fashion-MNIST-H with a population}

@@ -1,0 +1,35 @@
+labels:
+  pconf: Pconf
+  weighted: Weighted
+  regression: Regression
+  ocsvm: One-class SVM
+  autoencoder: Auto-Encoder
+  supervised: Supervised
+  auxiliary: Auxiliary
+  logit_regression: Logit regression
+  logit_extrapolation: Extrapolation
+  pconf_autograd: Pconf, general trainer
+  pconf_power: Power only
+  pconf_share: Share
+  pconf_miss_rate: Miss rate
+  density_trend: Density + trend
+  density: Density
+
+# Braces take the experiment's settings.
+methods:
+  logit_regression: Logit regression fits the confidence's log-odds with Huber's loss.
+  logit_extrapolation: >-
+    Extrapolation adds made-up rows that continue that fit's trend beyond the positives; it was
+    designed after test results had shown where logit regression fails.
+  density_trend: >-
+    Density + trend does not minimise the Pconf risk: it adds the positives' log kernel density to
+    the direction in which their confidence rises, and calls {miss_rate:.0%} of held-out positives
+    negative. It was designed on the voted images alone.
+  density: Density leaves out the trend, and so uses no confidence.
+  pconf_power: Power only is Pconf on confidences raised to the power that meets the share.
+  pconf_share: >-
+    Share is the estimator told a positive share of {positive_share:g}: it raises the confidences to
+    the power that meets it, and takes each score's standard error off it.
+  pconf_miss_rate: >-
+    Miss rate is the estimator told to call {miss_rate:.0%} of the positives negative, by such
+    cautious scores.

@@ -238,6 +238,16 @@ def test_estimators_and_an_assessment_pickled_by_the_second_release_open():
     assert stored["assessment"].by_share == ()
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_line_trees_and_a_frames_model_pickled_by_the_third_release_predict_what_they_did():
+    stored = pickle.loads((CHECKOUT / "tests/formats/estimators_v3.pickle").read_bytes())
+    assert len(stored["models"]) == 3
+    for model, rows, decisions, probabilities in stored["models"]:
+        rows = pd.DataFrame(rows) if isinstance(rows, dict) else rows
+        np.testing.assert_allclose(model.decision_function(rows), decisions)
+        np.testing.assert_allclose(model.predict_proba(rows), probabilities)
+
+
 @pytest.mark.parametrize("share", [0.004, 0.3])
 def test_any_share_is_met_whatever_the_floor_and_however_many_rows_are_sure(share):
     world = World(prior=share, features=2, distance=1.5)

@@ -20,8 +20,6 @@ from pconflearn.estimator.rows import Integers, Positives
 from pconflearn.estimator.sources import CONFIDENCE_SHARE_ERROR, Estimate
 from pconflearn.population_checks import Concern
 
-__all__ = ["Assessment", "Estimate", "fit_and_assess"]
-
 _SIGNAL_LEVEL = 0.01
 _ROUNDING = 1e-9
 # What no row of a sample shows may be true of this many (the rule of three).
@@ -138,7 +136,7 @@ def fit_and_assess(
     if stated is None:
         return model, assessment
     others = [assess(Estimate(share, share, share)) for share in _plausible_shares(stated)]
-    by_share = tuple(AtShare(own.share.value, own.error, own.auc) for own in others)
+    by_share = tuple(AtShare(other.share.value, other.error, other.auc) for other in others)
     return model, replace(assessment, by_share=by_share)
 
 
@@ -297,7 +295,7 @@ def _by_population(fitting: Fitting, stated: Estimate | None) -> Assessment:
         auc_gain=auc(placements - alone, 0),
         confidence_trust=solution.confidence_trust,
         population_concerns=tuple(fitting.concerns),
-        nearly_everyone_is=_one_answer([np.average(own, weights=everyone) for own in calls]),
+        nearly_everyone_is=_one_answer([np.average(call, weights=everyone) for call in calls]),
     )
 
 
@@ -338,7 +336,7 @@ def _interval(
     influences, raters = map(np.concatenate, zip(*parts, strict=True))
     by_rater = np.bincount(raters, influences)[np.bincount(raters) > 0]
     variance = len(by_rater) * by_rater.var(ddof=1)
-    freedom = min(np.count_nonzero(np.bincount(own)) for _, own in parts) - 1
+    freedom = min(np.count_nonzero(np.bincount(of_sample)) for _, of_sample in parts) - 1
     margin = widening * stats.t.ppf(0.975, freedom) * np.sqrt(variance)
     return Estimate(float(value), float(value - margin), float(value + margin))
 

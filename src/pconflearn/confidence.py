@@ -35,16 +35,13 @@ def looks_like_labels(values: Floats) -> bool:
     return bool(low in (0, -1) and ((values == low) | (values == 1)).all())
 
 
-def _looks_encoded(confidence: ArrayLike) -> bool:
-    return isinstance(confidence, np.ndarray) and confidence.dtype.kind == "i"
-
-
 def check_confidence(confidence: ArrayLike) -> Floats:
     try:
         values = np.asarray(confidence, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InvalidValueError(f"confidences must be numbers from 0 to 1 ({error})") from error
-    hint = _IF_ENCODED if _looks_encoded(confidence) else ""
+    looks_encoded = isinstance(confidence, np.ndarray) and confidence.dtype.kind == "i"
+    hint = _IF_ENCODED if looks_encoded else ""
     if len(values) and looks_like_labels(values):
         raise InvalidValueError(f"the confidences look like class labels. {NOT_LABELS}{hint}")
     outside = np.flatnonzero(~((values >= 0) & (values <= 1)))
@@ -97,10 +94,14 @@ def implied_share(weights: RiskWeights) -> float:
     return float(weights.positive.sum() / (weights.positive.sum() + weights.negative.sum()))
 
 
+def effective_size(weight: Floats) -> float:
+    """How many equally weighted rows would be as informative (Kish's sample size)."""
+    squares = float(np.square(weight).sum())
+    return float(weight.sum()) ** 2 / squares if squares else 0.0
+
+
 def effective_negatives(weights: RiskWeights) -> float:
-    """How many equally weighted negatives would be as informative (Kish's sample size)."""
-    squares = float(np.square(weights.negative).sum())
-    return float(weights.negative.sum()) ** 2 / squares if squares else 0.0
+    return effective_size(weights.negative)
 
 
 def weight_concentration(weights: RiskWeights) -> float:

@@ -6,7 +6,6 @@ import pytest
 from scipy.special import expit
 
 from pconflearn import PconfClassifier
-from tests.tabular.conftest import predictions
 
 
 def customers(size, seed):
@@ -21,21 +20,6 @@ def customers(size, seed):
     )
     chance = expit((table["age"] - 45) / 10 + 2 * (table["region"] == "south") - table["member"])
     return table.assign(age=table["age"].mask(rng.random(size) < 0.1)), chance.round(2)
-
-
-@pytest.mark.parametrize("kind", ["linear", "trees"])
-def test_text_and_blanks_give_the_commands_predictions(pconf, kind):
-    (table, r), (everyone, chance) = customers(800, 0), customers(400, 1)
-    bought = np.random.default_rng(2).random(800) < r
-    table, r = table[bought], r[bought]
-    table.assign(r=r).to_csv("buyers.csv", index=False)
-    everyone.to_csv("all.csv", index=False)
-    options = f"--population all.csv --positive-share 50% --model {kind}"
-    pconf(f"fit buyers.csv --confidence r {options} -o m.model")
-    model = PconfClassifier(kind, positive_share=0.5).fit(table, r, population=everyone)
-    found = model.predict_proba(everyone)[:, 1]
-    np.testing.assert_allclose(found, predictions(pconf, "all.csv")["probability"], atol=1e-6)
-    assert np.corrcoef(found, chance)[0, 1] > 0.8
 
 
 def test_the_slopes_are_named_and_later_rows_may_have_new_values_and_blanks():

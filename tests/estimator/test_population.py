@@ -16,7 +16,7 @@ from pconflearn import PconfClassifier
 from pconflearn.assessment import fit_and_assess
 from pconflearn.confidence import corrected_weights, weight_concentration
 from pconflearn.core.errors import InvalidValueError
-from pconflearn.estimator.rows import deal_positives, join_population
+from pconflearn.estimator.rows import assign_folds, join_population
 from pconflearn.population_checks import PopulationWarning
 from tests.helpers.worlds import World
 
@@ -160,7 +160,7 @@ def test_a_wrong_share_is_noticed_where_the_classes_are_far_apart(share, code):
 
 def test_a_rater_and_a_positive_in_both_files_are_each_in_one_fold():
     X, raters = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 12
-    positives = deal_positives(X, np.full(60, 0.5), None, [f"r{n}" for n in raters], 5, 0)
+    positives = assign_folds(X, np.full(60, 0.5), None, [f"r{n}" for n in raters], 5, 0)
     assert (pd.Series(positives.fold).groupby(raters).nunique() == 1).all()
     both = join_population(positives, np.r_[X[::-1], X + 1], None, None, 0)
     np.testing.assert_array_equal(both.fold[60:120], positives.fold[::-1])

@@ -39,7 +39,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from pconflearn import PconfClassifier
 from pconflearn.core.errors import InvalidValueError
-from pconflearn.estimator.wrapping import TwinKFold
+from pconflearn.estimator.wrapping import _UNWEIGHTED_SCORER, TwinKFold
 from tests.helpers.worlds import World
 
 
@@ -221,3 +221,9 @@ def test_cross_val_predict_of_probabilities_says_what_to_do_instead(levels):
         np.concatenate([model.predict(X[test]) for model, test in folds]),
         cross_val_predict(PconfClassifier(C=1), X, r),
     )
+
+
+def test_a_search_still_warns_of_an_unweighted_scorer_in_the_words_that_we_look_for():
+    search = GridSearchCV(LogisticRegression(), {"C": [1]}, scoring=lambda model, X, y: 0, cv=2)
+    with pytest.warns(UserWarning, match=_UNWEIGHTED_SCORER):
+        search.fit(np.eye(4), [0, 1, 0, 1], sample_weight=np.ones(4))

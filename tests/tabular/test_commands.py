@@ -16,6 +16,7 @@ from examples import generate, support2
 from pconflearn import PconfClassifier
 from pconflearn.tabular import report
 from pconflearn.tabular.reading import table as reading
+from tests.estimator.test_frames import customers
 from tests.helpers.project import CHECKOUT
 from tests.helpers.worlds import World
 from tests.tabular.conftest import predictions
@@ -361,3 +362,18 @@ def test_the_example_tables_are_what_their_generator_writes(tmp_path):
     generate.write_examples(tmp_path)
     shipped = {path.name: path.read_text() for path in (CHECKOUT / "examples").glob("*.csv")}
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == shipped
+
+
+@pytest.mark.parametrize("kind", ["linear", "trees"])
+def test_the_estimator_on_a_frame_with_text_and_blanks_gives_the_commands_predictions(pconf, kind):
+    (table, r), (everyone, chance) = customers(800, 0), customers(400, 1)
+    bought = np.random.default_rng(2).random(800) < r
+    table, r = table[bought], r[bought]
+    table.assign(r=r).to_csv("buyers.csv", index=False)
+    everyone.to_csv("all.csv", index=False)
+    options = f"--population all.csv --positive-share 50% --model {kind}"
+    pconf(f"fit buyers.csv --confidence r {options} -o m.model")
+    model = PconfClassifier(kind, positive_share=0.5).fit(table, r, population=everyone)
+    found = model.predict_proba(everyone)[:, 1]
+    np.testing.assert_allclose(found, predictions(pconf, "all.csv")["probability"], atol=1e-6)
+    assert np.corrcoef(found, chance)[0, 1] > 0.8

@@ -10,8 +10,7 @@ import pytest
 from scipy.special import expit
 
 from pconflearn.estimator.encoding import TextColumn
-from pconflearn.tabular.model import TableModel
-from pconflearn.tabular.model_file import model_text
+from pconflearn.tabular.model import TableModel, model_text
 from pconflearn.tabular.reading import table as reading
 from tests.tabular.conftest import predictions
 

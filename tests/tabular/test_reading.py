@@ -11,9 +11,9 @@ import pytest
 from pconflearn.core.errors import UserError
 from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading import table as reading
-from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.tabular.reading.scales import parse_scale
+from pconflearn.tabular.reading.confidence_column import parse_scale
 from pconflearn.tabular.reading.survey import Roles, read_survey
+from pconflearn.tabular.reading.table import ReadOptions
 
 HEADER = ["id", "income", "joined", "country", "member", "confidence"]
 VALUES = [

@@ -12,7 +12,7 @@ import pytest
 from pconflearn.core.errors import UserError
 from pconflearn.estimator.encoding import learn_columns
 from pconflearn.tabular.new_rows import open_rows
-from pconflearn.tabular.reading.options import ReadOptions
+from pconflearn.tabular.reading.table import ReadOptions
 from tests.tabular.test_reading import confidences, read
 
 _RNG = np.random.default_rng(0)
@@ -64,8 +64,9 @@ def score(tmp_path, saved, trained=None, **options):
     columns = learn_columns(survey.features, survey.kinds, survey.units)
     (path := tmp_path / "new").write_bytes(saved if isinstance(saved, bytes) else saved.encode())
     with open_rows(path, ReadOptions(**options), columns, [], {"id": "--id"}) as rows:
-        features = pd.concat(chunk.features for chunk in rows.chunks("Reading"))
-    return features, rows
+        chunks = list(rows.chunks("Reading"))
+    rows.unusual = pd.concat(chunk.unusual_columns() for chunk in chunks)
+    return pd.concat(chunk.features for chunk in chunks), rows
 
 
 QUESTIONS = ["Who?", "1. Your rent, monthly?", "How large\nis it?", "Where?", "How sure?"]
@@ -92,7 +93,7 @@ NOT_DATA = {
 def test_what_is_not_data_is_left_out_and_listed(tmp_path, form):
     saved, note = NOT_DATA[form]
     survey, (features, rows) = read(tmp_path, saved, id="id"), score(tmp_path, saved)
-    for found, account in ((survey.features, survey.account), (features, rows.table.account)):
+    for found, account in ((survey.features, survey.log), (features, rows.table.log)):
         assert_equal(found)
         assert note in " ".join(account.notes)
 
@@ -102,7 +103,7 @@ def test_rows_that_only_resemble_a_summary_are_kept(tmp_path):
     table = CLEAN.assign(id=names, town=["average", "good", "total"] * 10)
     for columns in (HEADER, HEADER[::-1], ["id", "rent", "confidence"], HEADER[3:]):
         survey = read(tmp_path, table[columns].to_csv(index=False))
-        assert (len(survey.confidence), survey.account.notes) == (30, [])
+        assert (len(survey.confidence), survey.log.notes) == (30, [])
 
 
 def stray_quotes(closing):
@@ -170,7 +171,7 @@ def test_each_way_out_works(tmp_path):
     ids=range(4),
 )
 def test_what_may_well_be_meant_is_read_with_a_warning(tmp_path, saved, warning):
-    (concern,) = read(tmp_path, saved, id="id").account.concerns
+    (concern,) = read(tmp_path, saved, id="id").log.concerns
     assert warning in concern.message
 
 
@@ -187,7 +188,7 @@ def test_what_may_well_be_meant_is_read_with_a_warning(tmp_path, saved, warning)
 )
 def test_real_values_that_resemble_codes_are_read_without_a_word(tmp_path, columns):
     survey = read(tmp_path, changed(**columns), id="id")
-    assert survey.account.concerns == []
+    assert survey.log.concerns == []
     assert survey.features[list(columns)].to_dict("list") == {
         n: list(v) for n, v in columns.items()
     }
@@ -215,7 +216,7 @@ def test_another_spelling_than_in_training_is_read_as_training_was(tmp_path):
     for saved, name in ((percent, "area"), (thousands, "rent")):
         features, rows = score(tmp_path, saved)
         assert_equal(features)
-        assert f"In column {name!r}" in " ".join(rows.table.account.notes)
+        assert f"In column {name!r}" in " ".join(rows.table.log.notes)
     fractions = FEATURES.assign(area=FEATURES["area"] / 100)
     assert_equal(score(tmp_path, text(), trained=percent)[0], fractions)
     assert_equal(score(tmp_path, percent, trained=changed(area=fractions["area"]))[0], fractions)
@@ -233,11 +234,11 @@ def test_a_lone_small_value_that_training_has_seen_is_read_as_it_stands(tmp_path
     [("rent", CLEAN["rent"] / 1000), ("area", CLEAN["area"] * 12), ("town", ["1", "2"] * 15)],
 )
 def test_a_column_far_from_training_is_named_and_its_rows_marked(tmp_path, column, values):
-    assert score(tmp_path, text())[1].table.account.concerns == []
-    features, rows = score(tmp_path, changed(**{column: values}), decimal=".")
-    (concern,) = rows.table.account.concerns
+    assert score(tmp_path, text())[1].table.log.concerns == []
+    _, rows = score(tmp_path, changed(**{column: values}), decimal=".")
+    (concern,) = rows.table.log.concerns
     assert f"Column {column!r} of new is far from the training data" in concern.message
-    assert set(rows.unusual_columns(features)) == {column}
+    assert set(rows.unusual) == {column}
 
 
 def test_other_units_and_codes_than_in_training_are_refused(tmp_path):

@@ -17,11 +17,10 @@ import pytest
 
 from pconflearn.core.errors import UserError
 from pconflearn.estimator.encoding import NumberColumn
-from pconflearn.tabular.model import TableModel
-from pconflearn.tabular.model_file import model_text
+from pconflearn.tabular.model import TableModel, model_text
 from pconflearn.tabular.reading import table as reading
-from pconflearn.tabular.reading.options import ReadOptions
 from pconflearn.tabular.reading.survey import Roles, read_survey
+from pconflearn.tabular.reading.table import ReadOptions
 from tests.tabular.conftest import predictions
 from tests.tabular.test_reading import read
 from tests.tabular.test_reading_guards import CLEAN, HEADER, ROWS, assert_equal, score, workbook

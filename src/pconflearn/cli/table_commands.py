@@ -1,22 +1,25 @@
 """`pconf check`, `fit`, `predict` and `evaluate`, for people's own tables."""
 
+from __future__ import annotations
+
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from pconflearn.cli import table_options
-from pconflearn.cli.table_options import IMPLIED, read_options
+from pconflearn.cli.table_options import IMPLIED
 from pconflearn.confidence import effective_negatives
 from pconflearn.core.errors import UserError
 from pconflearn.core.files import tidy_on_termination, write_texts
 from pconflearn.core.wording import counted
-from pconflearn.tabular import outputs
-from pconflearn.tabular.reading.account import Concern
 
 if TYPE_CHECKING:
     from pconflearn.tabular.diagnosis import Diagnosis
-    from pconflearn.tabular.fitting import Fit
+    from pconflearn.tabular.fitting import TableFit
+    from pconflearn.tabular.reading.log import TableConcern
+    from pconflearn.tabular.reading.table import ReadOptions
 
 _DOUBTS = {
     "cannot tell": "was not shown to be more accurate",
@@ -26,33 +29,7 @@ _DOUBTS = {
 
 
 def add_commands(commands: Any) -> None:
-    survey = "buyers.csv --confidence score --scale 1-5 --positive-share 35%"
-    for run, add_options, summary, example in (
-        (
-            check,
-            table_options.add_check,
-            "say how a table is read, and whether it can support a model",
-            survey,
-        ),
-        (
-            fit,
-            table_options.add_fit,
-            "fit a model to a table, and write a report",
-            f"{survey} --population visitors.csv -o shop.model",
-        ),
-        (
-            predict,
-            table_options.add_predict,
-            "score each row of a table",
-            "shop.model visitors.csv -o scores.csv",
-        ),
-        (
-            evaluate,
-            table_options.add_evaluate,
-            "measure a model on rows whose outcomes are known",
-            "shop.model campaign.csv --outcome bought",
-        ),
-    ):
+    def add(run: Callable[[argparse.Namespace], None], summary: str, example: str) -> Any:
         parser = commands.add_parser(
             run.__name__,
             help=summary,
@@ -60,7 +37,18 @@ def add_commands(commands: Any) -> None:
             epilog=f"Example: pconf {run.__name__} {example}",
         )
         parser.set_defaults(run=tidy_on_termination()(run))
-        add_options(parser)
+        return parser
+
+    example = "buyers.csv --confidence score --scale 1-5 --positive-share 35%"
+    summary = "say how a table is read, and whether it can support a model"
+    table_options.add_check(add(check, summary, example))
+    example += " --population visitors.csv -o shop.model"
+    table_options.add_fit(add(fit, "fit a model to a table, and write a report", example))
+    example = "shop.model visitors.csv -o scores.csv"
+    table_options.add_predict(add(predict, "score each row of a table", example))
+    example = "shop.model campaign.csv --outcome bought"
+    summary = "measure a model on rows whose outcomes are known"
+    table_options.add_evaluate(add(evaluate, summary, example))
 
 
 def check(args: argparse.Namespace) -> None:
@@ -72,9 +60,10 @@ def check(args: argparse.Namespace) -> None:
 
 
 def fit(args: argparse.Namespace) -> None:
+    from pconflearn.tabular import outputs
     from pconflearn.tabular import report as words
-    from pconflearn.tabular.fitting import drivers_of
-    from pconflearn.tabular.model_file import model_text
+    from pconflearn.tabular.fitting import find_drivers
+    from pconflearn.tabular.model import model_text
 
     outputs.require_writable([args.file, args.population], [args.output])
     report = args.report or outputs.report_beside(args.output, ".html")
@@ -89,7 +78,7 @@ def fit(args: argparse.Namespace) -> None:
         messages = " ".join(concern.message for concern in causes)
         raise UserError(f"{args.file} cannot support a model. {messages}")
     assert fitted is not None
-    assessment, drivers = fitted.assessment, drivers_of(diagnosis, fitted.model)
+    assessment, drivers = fitted.assessment, find_drivers(diagnosis, fitted.model)
     page = words.render_report(diagnosis, concerns, fitted, drivers)
     write_texts({args.output: model_text(fitted.model), report: page})
     facts = _facts(diagnosis, fitted, concerns)
@@ -100,7 +89,7 @@ def fit(args: argparse.Namespace) -> None:
         facts[name] = _plain(getattr(assessment, name))
     facts |= {"drivers": list(map(asdict, drivers)), "model_kind": fitted.kind}
     lines = [
-        words.headline(assessment),
+        words.fit_headline(assessment),
         *words.population_findings(assessment, diagnosis),
         *words.share_findings(assessment),
         *_warnings(concerns),
@@ -115,15 +104,16 @@ def fit(args: argparse.Namespace) -> None:
 
 
 def predict(args: argparse.Namespace) -> None:
-    from pconflearn.tabular.model import Costs
-    from pconflearn.tabular.model_file import load_model
+    from pconflearn.tabular import outputs
+    from pconflearn.tabular.model import Costs, load_model
     from pconflearn.tabular.predicting import Request, predict_file
+    from pconflearn.tabular.reading.log import TableConcern
 
     outputs.require_writable([args.model, args.file], [args.output])
     costs = args.costs and Costs(*args.costs)
     order = {"rank": args.rank, "top": args.top or args.bottom, "least_likely": bool(args.bottom)}
     request = Request(args.id, args.keep, costs, reasons=args.reasons, force=args.force, **order)
-    model, options = load_model(args.model), read_options(args)
+    model, options = load_model(args.model), _read_options(args)
     counts, table = predict_file(model, args.file, args.output, request, options)
     end = "least likely" if args.bottom else "best"
     best = f", the {end} of {counts['scored']:,}," if request.top else ""
@@ -131,24 +121,23 @@ def predict(args: argparse.Namespace) -> None:
         f"Wrote {counted(counts['rows'], 'row')}{best} to {args.output}: {counts['positive']:,} "
         f"predicted positive, and {counts['unusual']:,} marked as unlike the training data."
     )
-    concerns = table.account.concerns
+    concerns = table.log.concerns
     if doubt := _DOUBTS.get(model.verdict or ""):
         message = (
             f"This model {doubt} than giving everyone the same answer, though it may rank the rows "
             "well. Before you act on its predictions, measure it with pconf evaluate."
         )
-        concerns = [Concern("not_shown_better", message), *concerns]
-    facts = {"output": str(args.output), "read_as": table.description, "notes": table.account.notes}
+        concerns = [TableConcern("not_shown_better", message), *concerns]
+    facts = {"output": str(args.output), "read_as": table.description, "notes": table.log.notes}
     lines = [line, *_warnings(concerns), *table.reading()]
     _show(args, {**counts, **facts, "verdict": model.verdict}, concerns, lines)
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    from pconflearn.tabular import evaluation_report as words
-    from pconflearn.tabular.evaluation import Evaluation, recalibrate
-    from pconflearn.tabular.model import Costs
-    from pconflearn.tabular.model_file import load_model, model_text
-    from pconflearn.tabular.outcomes import OutcomeRoles, read_outcomes
+    from pconflearn.tabular import outputs
+    from pconflearn.tabular import report as words
+    from pconflearn.tabular.evaluation import Evaluation, OutcomeRoles, read_outcomes, recalibrate
+    from pconflearn.tabular.model import Costs, load_model, model_text
 
     model = load_model(args.model)
     report = args.report or outputs.report_beside(args.model, ".evaluation.html")
@@ -157,24 +146,24 @@ def evaluate(args: argparse.Namespace) -> None:
     outputs.require_ours("evaluate", ours | {report: outputs.is_report("Evaluation")}, args.force)
     roles = OutcomeRoles(args.outcome, args.positive, args.weight)
     costs = args.costs and Costs(*args.costs)
-    outcomes = read_outcomes(model, args.file, roles, costs, read_options(args))
-    found, table = Evaluation(outcomes, costs), outcomes.table
+    outcomes = read_outcomes(model, args.file, roles, costs, _read_options(args))
+    evaluation, table = Evaluation(outcomes, costs), outcomes.table
     corrected = recalibrate(model, outcomes) if args.recalibrate else None
     texts = {args.recalibrate: model_text(corrected.model)} if corrected else {}
-    write_texts(texts | {report: words.render_evaluation(found, corrected, args.model.name)})
-    facts = words.facts(found, corrected) | {
+    write_texts(texts | {report: words.render_evaluation(evaluation, corrected, args.model.name)})
+    facts = words.evaluation_facts(evaluation, corrected) | {
         "read_as": table.description,
-        "notes": table.account.notes,
+        "notes": table.log.notes,
         "model": args.recalibrate and str(args.recalibrate),
         "report": str(report),
     }
     written = f", and the recalibrated model in {args.recalibrate}" if corrected else ""
-    lines = [words.headline(found), *_warnings(found.concerns), ""]
-    lines += [*words.findings(found, corrected), "", *table.reading()]
-    _show(args, facts, found.concerns, [*lines, f"The report is in {report}{written}."])
+    lines = [words.evaluation_headline(evaluation), *_warnings(evaluation.concerns), ""]
+    lines += [*words.evaluation_findings(evaluation, corrected), "", *table.reading()]
+    _show(args, facts, evaluation.concerns, [*lines, f"The report is in {report}{written}."])
 
 
-def _try_to_fit(args: argparse.Namespace) -> tuple["Diagnosis", "Fit | None", list[Concern]]:
+def _try_to_fit(args: argparse.Namespace) -> tuple[Diagnosis, TableFit | None, list[TableConcern]]:
     """All that `check` and `fit` decide, so that they cannot disagree."""
     from pconflearn.tabular.fitting import fit_table
 
@@ -186,10 +175,10 @@ def _try_to_fit(args: argparse.Namespace) -> tuple["Diagnosis", "Fit | None", li
     return diagnosis, fitted, [*fitted.concerns, *concerns]
 
 
-def _diagnose(args: argparse.Namespace) -> "Diagnosis":
+def _diagnose(args: argparse.Namespace) -> Diagnosis:
     from pconflearn.tabular.diagnosis import Diagnosis
     from pconflearn.tabular.inputs import read_inputs
-    from pconflearn.tabular.reading.scales import parse_scale
+    from pconflearn.tabular.reading.confidence_column import parse_scale
     from pconflearn.tabular.reading.survey import Roles
 
     if args.population_sheet and not args.population:
@@ -211,8 +200,15 @@ def _diagnose(args: argparse.Namespace) -> "Diagnosis":
         is_activity=bool(args.activity),
     )
     population = args.population, args.population_sheet
-    tables = read_inputs(args.file, roles, *population, shares, read_options(args))
+    tables = read_inputs(args.file, roles, *population, shares, _read_options(args))
     return Diagnosis(*tables, args.floor, shares, trusts_level)
+
+
+def _read_options(args: argparse.Namespace) -> ReadOptions:
+    from pconflearn.tabular.reading.table import ReadOptions
+
+    lists = args.missing, args.number, args.use
+    return ReadOptions(args.sheet, args.encoding, args.decimal, args.date_order, *lists)
 
 
 def _plain(value: Any) -> Any:
@@ -222,7 +218,9 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
-def _facts(diagnosis: "Diagnosis", fitted: "Fit | None", concerns: list[Concern]) -> dict[str, Any]:
+def _facts(
+    diagnosis: Diagnosis, fitted: TableFit | None, concerns: list[TableConcern]
+) -> dict[str, Any]:
     survey, population = diagnosis.survey, diagnosis.population
     features = {column.name: column.kind for column in diagnosis.columns}
     return {
@@ -232,13 +230,13 @@ def _facts(diagnosis: "Diagnosis", fitted: "Fit | None", concerns: list[Concern]
         "floored_confidences": diagnosis.floored,
         "features": features,
         "left_out": {name: why for name, why in survey.left_out.items() if name not in features},
-        "notes": survey.account.notes,
+        "notes": survey.log.notes,
         "scale": survey.roles.scale and survey.roles.scale.describe(),
         "population": population
         and {
-            "read_as": population.table.description,
+            "read_as": population.rows.table.description,
             "rows": len(population.features),
-            "notes": population.table.account.notes,
+            "notes": population.rows.table.log.notes,
         },
         "implied_share": None if survey.roles.is_activity else diagnosis.uncorrected_share,
         "exponent": diagnosis.exponent,
@@ -250,12 +248,12 @@ def _facts(diagnosis: "Diagnosis", fitted: "Fit | None", concerns: list[Concern]
     }
 
 
-def _warnings(concerns: list[Concern]) -> list[str]:
+def _warnings(concerns: list[TableConcern]) -> list[str]:
     return [f"Warning: {concern.message}" for concern in concerns]
 
 
 def _show(
-    args: argparse.Namespace, facts: dict[str, Any], concerns: list[Concern], lines: list[str]
+    args: argparse.Namespace, facts: dict[str, Any], concerns: list[TableConcern], lines: list[str]
 ) -> None:
     if args.json:
         warnings = [{"code": concern.code, "message": concern.message} for concern in concerns]

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from pconflearn.confidence import DEFAULT_FLOOR
-from pconflearn.tabular.reading.options import ReadOptions
 
 IMPLIED = "implied"
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
@@ -65,18 +64,6 @@ def add_evaluate(parser: Parser) -> None:
     )
     _add_force(parser)
     _add_reading(parser)
-
-
-def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
-        args.sheet,
-        args.encoding,
-        args.decimal,
-        args.date_order,
-        args.missing,
-        args.number,
-        args.use,
-    )
 
 
 def _add_output(parser: Parser, metavar: str, meaning: str) -> None:

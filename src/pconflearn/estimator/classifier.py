@@ -29,17 +29,18 @@ from pconflearn.confidence import (
 from pconflearn.core.errors import InvalidValueError
 from pconflearn.core.logits import Floats, to_confidence
 from pconflearn.core.risk import zero_one_risk
-from pconflearn.estimator.encoding import encode, owners_of
-from pconflearn.estimator.from_confidences import Knowledge
-from pconflearn.estimator.learning import LINEAR, TREES, Learner, bounded_scores, plain_scores
+from pconflearn.estimator.encoding import owners_of
+from pconflearn.estimator.frames import encode_frame, learn_frame
+from pconflearn.estimator.from_confidences import Priors
+from pconflearn.estimator.learning import LINEAR, TREES, BaseLearner, bounded_scores, plain_scores
 from pconflearn.estimator.logistic import Linear
 from pconflearn.estimator.population_bounds import check_population
-from pconflearn.estimator.problem import Problem
+from pconflearn.estimator.problem import FitProblem
 from pconflearn.estimator.rows import (
     Positives,
     Rows,
+    assign_folds,
     check_weights,
-    deal_positives,
     join_population,
 )
 from pconflearn.estimator.solution import UNBLENDED, Solution
@@ -194,28 +195,30 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         hold_out: bool = False,
     ) -> Fitting:
         self._check_settings()
-        self._learn_columns(X, population)
-        X = self._features(X, reset=self.columns_ is None)
+        X, *encoded_population = self._learn_features(X, population)
         given = _confidences(X, confidence)
-        positives = deal_positives(X, given, sample_weight, groups, self.cv, self.random_state)
+        positives = assign_folds(X, given, sample_weight, groups, self.cv, self.random_state)
         share = None if self.positive_share is None else float(np.mean(self.positive_share))
         both, concerns = None, []
         if population is None:
             _check_alone(positives.confidence, population_weight, population_groups)
+        elif self.method == "paper":
+            raise InvalidValueError('method="paper" has no use for a population: leave either out')
         else:
-            everyone = self._population(population), population_weight, population_groups
+            rows = encoded_population[0] if encoded_population else self._population(population)
+            everyone = rows, population_weight, population_groups
             both = join_population(positives, *everyone, self.random_state)
-        stated = Knowledge(self.floor, share, self.miss_rate)
-        problem = Problem(positives, both, stated, is_robust=self.method != "paper")
+        stated = Priors(self.floor, share, self.miss_rate)
+        problem = FitProblem(positives, both, stated, is_robust=self.method != "paper")
         if self.estimator == "auto":
             learner, solution = problem.solve_with_the_better_model(self.C)
         else:
-            learner = Learner(LINEAR if self.estimator is None else self.estimator, self.C)
+            learner = BaseLearner(LINEAR if self.estimator is None else self.estimator, self.C)
             solution = problem.solve(learner, hold_out)
         if both is not None:
             assert solution.held_out is not None
-            sources = problem.sources(solution.share)
-            concerns = check_population(both, solution.held_out, sources, share is not None)
+            likelihood = problem.likelihood(solution.share)
+            concerns = check_population(both, solution.held_out, likelihood, share is not None)
         self._keep(solution, learner.estimator == LINEAR)
         self.n_floored_ = int(np.sum(positives.confidence < self.floor))
         self.classes_ = np.array([0, 1])
@@ -254,8 +257,6 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.sum(parts, axis=0) + self.blend_.intercept, 0.0
 
     def _population(self, population: Any) -> Any:
-        if self.method == "paper":
-            raise InvalidValueError('method="paper" has no use for a population: leave either out')
         try:
             return self._features(population, reset=False)
         except ValueError as error:
@@ -265,24 +266,23 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _wraps(self) -> bool:
         return not (self.estimator is None or isinstance(self.estimator, str))
 
-    def _learn_columns(self, X: Any, population: Any) -> None:
+    def _learn_features(self, X: Any, population: Any) -> list[Any]:
+        """Those of `X`, then the population's if it had a part in learning the columns."""
         self.columns_ = None
-        if isinstance(X, pd.DataFrame) and X.size and not self._wraps:
-            from pconflearn.estimator.frames import learn_frame  # arrays need no Arrow
-
-            validate_data(self, X, skip_check_array=True)
-            is_alike = isinstance(population, pd.DataFrame) and population.columns.equals(X.columns)
-            self.columns_ = learn_frame(X, population if is_alike else None)
+        if not (isinstance(X, pd.DataFrame) and X.size) or self._wraps:
+            return [self._features(X, reset=True)]
+        validate_data(self, X, skip_check_array=True)
+        is_alike = isinstance(population, pd.DataFrame) and population.columns.equals(X.columns)
+        self.columns_, encoded = learn_frame(X, population if is_alike else None)
+        return encoded
 
     def _features(self, X: Any, reset: bool) -> Any:
         if self.columns_:
-            from pconflearn.estimator.frames import frame_values
-
             if not isinstance(X, pd.DataFrame):
                 X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
             validate_data(self, X, reset=False, skip_check_array=True)
             frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X)
-            return encode(self.columns_, frame_values(frame, self.columns_))
+            return encode_frame(frame, self.columns_)
         if not self._wraps:
             return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         # Text, categories and missing values are for the wrapped classifier to judge.

@@ -35,6 +35,10 @@ def categories(cells: pd.Series) -> pd.Series:
     return cells.map({t: "" if key in BLANK_AMONG_TEXT else key for t, key in keys.items()})
 
 
+def is_blank(values: pd.Series) -> pd.Series:
+    return values.isna() if values.dtype.kind == "f" else values == ""
+
+
 def typical_size(values: pd.Series) -> float | None:
     sizes = np.abs(values.to_numpy(np.float64))
     return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else None
@@ -84,8 +88,8 @@ class NumberColumn:
 
     def encode(self, values: pd.Series) -> Any:
         numbers = values.to_numpy(np.float64)
-        is_blank = np.isnan(numbers)
-        return np.column_stack([np.where(is_blank, self.median, numbers), is_blank][: self.width])
+        blank = np.isnan(numbers)
+        return np.column_stack([np.where(blank, self.median, numbers), blank][: self.width])
 
     def is_unusual(self, values: pd.Series) -> NDArray[np.bool_]:
         numbers, margin = values.to_numpy(np.float64), _RANGE_MARGIN * (self.highest - self.lowest)

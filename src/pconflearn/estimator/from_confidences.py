@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.model_selection import LeaveOneGroupOut
+from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import _safe_indexing
 
 from pconflearn.confidence import (
@@ -20,8 +20,8 @@ from pconflearn.core.errors import InvalidValueError
 from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights
 from pconflearn.estimator.caution import Caution, cautious_miss_rate, estimate_caution
-from pconflearn.estimator.learning import LINEAR, TREES, Learner, plain_scores
-from pconflearn.estimator.logistic import sample_rows, search_strengths, take
+from pconflearn.estimator.learning import LINEAR, TREES, BaseLearner, plain_scores
+from pconflearn.estimator.logistic import choose_strength, sample_rows, take
 from pconflearn.estimator.rows import Positives
 from pconflearn.estimator.solution import Blend, HeldOut, Solution
 
@@ -34,14 +34,14 @@ _LEAST_SHARE_IN_FLOORS = 5
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Priors:
     """What the user has stated."""
 
     floor: float
     share: float | None
     miss_rate: float | None
 
-    def with_room_under_the_share(self) -> "Knowledge":
+    def with_room_under_the_share(self) -> "Priors":
         """Most confidences of a rare class are near its share, and a floor there erases them."""
         if self.share is None or self.share >= _LEAST_SHARE_IN_FLOORS * DEFAULT_FLOOR:
             return self
@@ -62,7 +62,7 @@ def weights_with_no_share(positives: Positives, weights: RiskWeights) -> RiskWei
 
 
 def fit_robustly(
-    learner: Learner, positives: Positives, stated: Knowledge, hold_out: bool
+    learner: BaseLearner, positives: Positives, stated: Priors, hold_out: bool
 ) -> Solution:
     """With a share, the confidences only rank the rows, and the share sets the level."""
     is_sure = is_mostly_sure(positives.confidence, positives.weight)
@@ -98,7 +98,7 @@ def fit_robustly(
 
 
 def fit_as_the_paper(
-    learner: Learner, positives: Positives, stated: Knowledge, hold_out: bool
+    learner: BaseLearner, positives: Positives, stated: Priors, hold_out: bool
 ) -> Solution:
     """With a share or a miss rate, the linear model's decision is also cautious."""
     exponent, weights = _corrected(positives.confidence, stated, positives.weight)
@@ -107,13 +107,14 @@ def fit_as_the_paper(
     if learner.estimator == TREES:
         strength = learner.cross_fit(positives, weights).strength
     elif learner.needs_folds:
-        strength = _choose_strength(positives, weights)
+        folds = PredefinedSplit(positives.fold[sample_rows(len(positives))])
+        strength = choose_strength(X, weights, folds)
 
-    def fit(rows: object, own: RiskWeights) -> tuple[object, Caution | None]:
-        model = learner.fit(rows, own, strength)
+    def fit(rows: object, target: RiskWeights) -> tuple[object, Caution | None]:
+        model = learner.fit(rows, target, strength)
         if not (is_cautious and strength):
             return model, None
-        return model, estimate_caution(rows, own, model.scores(rows), strength)
+        return model, estimate_caution(rows, target, model.scores(rows), strength)
 
     model, caution = fit(X, weights)
     share = implied_share(weights)
@@ -123,7 +124,7 @@ def fit_as_the_paper(
 
     # Held-out scores, since a model scores its own training rows too kindly.
     scores, errors = np.zeros((2, len(positives)))
-    for train, test in LeaveOneGroupOut().split(scores, groups=positives.fold):
+    for train, test in PredefinedSplit(positives.fold).split():
         model, caution = fit(_safe_indexing(X, train), take(weights, train))
         rows = _safe_indexing(X, test)
         scores[test] = plain_scores(model, rows)
@@ -141,7 +142,7 @@ def fit_as_the_paper(
 
 
 def corrected_if_possible(
-    given: Floats, stated: Knowledge, weight: Floats | None
+    given: Floats, stated: Priors, weight: Floats | None
 ) -> tuple[float, RiskWeights]:
     """Where no power meets the share, the confidences still rank, and a shift sets the level."""
     with suppress(InvalidValueError):
@@ -149,17 +150,8 @@ def corrected_if_possible(
     return 1.0, corrected_weights(given, stated.floor, 1.0, weight)
 
 
-def _corrected(
-    given: Floats, stated: Knowledge, weight: Floats | None
-) -> tuple[float, RiskWeights]:
+def _corrected(given: Floats, stated: Priors, weight: Floats | None) -> tuple[float, RiskWeights]:
     exponent = 1.0
     if stated.share is not None:
         exponent = share_exponent(given, stated.floor, stated.share, weight)
     return exponent, corrected_weights(given, stated.floor, exponent, weight)
-
-
-def _choose_strength(positives: Positives, weights: RiskWeights) -> float:
-    sample = sample_rows(len(positives))
-    fold = positives.fold[sample]
-    splits = list(LeaveOneGroupOut().split(fold, groups=fold))
-    return search_strengths(positives.features[sample], take(weights, sample), splits)[0]

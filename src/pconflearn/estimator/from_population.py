@@ -6,23 +6,23 @@ from scipy import stats
 from pconflearn.confidence import corrected_weights, miss_rate_threshold, tempered
 from pconflearn.core.logits import Floats, to_confidence
 from pconflearn.core.risk import RiskWeights, label_weights
-from pconflearn.estimator.from_confidences import Knowledge, weights_with_no_share
-from pconflearn.estimator.learning import Learner
-from pconflearn.estimator.logistic import Objective, sample_rows
+from pconflearn.estimator.from_confidences import Priors, weights_with_no_share
+from pconflearn.estimator.learning import BaseLearner
+from pconflearn.estimator.logistic import RowLoss, sample_rows
 from pconflearn.estimator.rows import Positives, Rows
 from pconflearn.estimator.solution import Blend, HeldOut, Solution
-from pconflearn.estimator.sources import ShareProfile, SourceLikelihood, mix, population_shift
+from pconflearn.estimator.sources import PULikelihood, ShareProfile, mix, population_shift
 
 # Where fewer rows than this get one of the answers, their number says little of the share.
 _FEWEST_TO_AGREE_ON = 0.02
 
 
 def fit_with_population(
-    learner: Learner, positives: Positives, both: Rows, stated: Knowledge
+    learner: BaseLearner, positives: Positives, both: Rows, stated: Priors
 ) -> Solution:
     """`both` is the positives, then the population."""
     is_positive = np.arange(len(both)) < len(positives)
-    sources = SourceLikelihood(is_positive, both.weight, stated.share or 0.5)
+    likelihood = PULikelihood(is_positive, both.weight, stated.share or 0.5)
     sample = sample_rows(len(both))
 
     weights = corrected_weights(positives.confidence, stated.floor, 1.0, positives.weight)
@@ -35,47 +35,47 @@ def fit_with_population(
         columns.append(of_confidence)
 
     # Telling the two files apart needs no share, and any classifier can do it.
-    target: RiskWeights | Objective = label_weights(is_positive).times(both.weight)
+    target: RiskWeights | RowLoss = label_weights(is_positive).times(both.weight)
     share_estimate = None
     if stated.share is None or learner.is_wrapped:
         folds = learner.cross_fit(both, target)
         of_population = folds.held_out_scores(both)
     if stated.share is None:
-        scores, drawn = np.column_stack([*columns, of_population])[sample], sources.take(sample)
+        scores, drawn = np.column_stack([*columns, of_population])[sample], likelihood.take(sample)
         profile, expected = ShareProfile(scores, drawn), None
         if weights.negative.any():
             # A population changes the confidences' own model only if it shows that to be wrong.
-            own = weights_with_no_share(positives, weights)
-            own_folds = learner.cross_fit(positives, own)
-            alone = own_folds.held_out_scores(both)
-            share = _mean_chance(alone, sources)
+            as_stated = weights_with_no_share(positives, weights)
+            stated_folds = learner.cross_fit(positives, as_stated)
+            alone = stated_folds.held_out_scores(both)
+            share = _mean_chance(alone, likelihood)
             if not profile.refutes(alone[sample], drawn.at(share)):
                 return Solution(
-                    learner.fit(positives.features, own, own_folds.strength),
+                    learner.fit(positives.features, as_stated, stated_folds.strength),
                     share,
-                    own_folds.strength,
+                    stated_folds.strength,
                     HeldOut(alone, alone, of_population),
                     share_estimate=profile.estimate(share, is_from_confidences=True),
                     threshold=_threshold(alone, positives, stated),
                 )
             expected = _share_that_agrees(alone[sample], scores, drawn)
         share_estimate = profile.estimate(profile.likeliest(expected), expected is not None)
-        sources = sources.at(share_estimate.value)
+        likelihood = likelihood.at(share_estimate.value)
     if not learner.is_wrapped:  # these can fit the log-odds themselves
-        target = sources
+        target = likelihood
         folds = learner.cross_fit(both, target)
         of_population = folds.held_out_scores(both)
     strength = folds.strength
 
     scores = np.column_stack([*columns, of_population])
-    mixture = mix(scores[sample], sources.take(sample))
+    mixture = mix(scores[sample], likelihood.take(sample))
     blended = scores @ mixture.weights
-    shift = population_shift(blended[~is_positive], both.weight[~is_positive], sources.share)
+    shift = population_shift(blended[~is_positive], both.weight[~is_positive], likelihood.share)
     blended += shift
     spreads = mixture.weights * stats.iqr(scores[~is_positive], axis=0, rng=(5, 95))
     return Solution(
         confidence_model,
-        sources.share,
+        likelihood.share,
         strength,
         HeldOut(blended, of_confidence, of_population),
         population_model=learner.fit(both.features, target, strength),
@@ -86,25 +86,25 @@ def fit_with_population(
     )
 
 
-def _threshold(scores: Floats, positives: Positives, stated: Knowledge) -> float:
+def _threshold(scores: Floats, positives: Positives, stated: Priors) -> float:
     if stated.miss_rate is None:
         return 0.0
     return miss_rate_threshold(scores[: len(positives)], stated.miss_rate, positives.weight)
 
 
-def _mean_chance(scores: Floats, sources: SourceLikelihood) -> float:
+def _mean_chance(scores: Floats, likelihood: PULikelihood) -> float:
     """Over the population."""
-    weights = sources.weight * ~sources.is_positive
+    weights = likelihood.weight * ~likelihood.is_positive
     return float(np.average(to_confidence(scores), weights=weights).clip(1e-3, 1 - 1e-3))
 
 
-def _share_that_agrees(alone: Floats, scores: Floats, sources: SourceLikelihood) -> float:
+def _share_that_agrees(alone: Floats, scores: Floats, likelihood: PULikelihood) -> float:
     """The share at which the blend calls as many rows positive as the confidences alone would."""
-    is_everyone = ~sources.is_positive
-    weight = sources.weight[is_everyone]
-    mean_chance = _mean_chance(alone, sources)
+    is_everyone = ~likelihood.is_positive
+    weight = likelihood.weight[is_everyone]
+    mean_chance = _mean_chance(alone, likelihood)
     called = np.average(alone[is_everyone] > 0, weights=weight)
-    blended = scores[is_everyone] @ mix(scores, sources.at(mean_chance)).weights
+    blended = scores[is_everyone] @ mix(scores, likelihood.at(mean_chance)).weights
     boundary = np.quantile(blended, 1 - called, weights=weight, method="inverted_cdf")
     share = float(np.average(to_confidence(blended - boundary), weights=weight))
     # Then any lower share would agree too, or any higher one.

@@ -12,8 +12,8 @@ from pconflearn.estimator.logistic import (
     LOOSE_TOLERANCE,
     STRENGTHS,
     Linear,
-    Objective,
-    as_objective,
+    RowLoss,
+    as_loss,
     fit_linear,
     sample_rows,
     search_strengths,
@@ -56,7 +56,7 @@ class CrossFit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Learner:
+class BaseLearner:
     # `LINEAR`, `TREES`, or a classifier to wrap.
     estimator: Any
     # The linear model's. It is cross-validated unless it is given.
@@ -64,14 +64,14 @@ class Learner:
 
     @property
     def is_wrapped(self) -> bool:
-        """Then it can learn only from weights, and not from any `Objective`."""
+        """Then it can learn only from weights, and not from any `RowLoss`."""
         return not isinstance(self.estimator, str)
 
     @property
     def needs_folds(self) -> bool:
         return self.estimator == TREES or (self.estimator == LINEAR and self.strength is None)
 
-    def cross_fit(self, rows: Rows, target: RiskWeights | Objective) -> CrossFit:
+    def cross_fit(self, rows: Rows, target: RiskWeights | RowLoss) -> CrossFit:
         folds = range(rows.fold.max() + 1)
         if self.is_wrapped:
             assert isinstance(target, RiskWeights)
@@ -83,7 +83,7 @@ class Learner:
         sample = sample_rows(len(rows))
         fold_of = rows.fold[sample]
         splits = [(fold_of != fold, fold_of == fold) for fold in folds]
-        problem = (rows.features[sample], as_objective(target).take(sample), splits)
+        problem = (rows.features[sample], as_loss(target).take(sample), splits)
         if self.estimator == TREES:
             rounds, trees = search_rounds(*problem)
             return CrossFit(trees, rounds)
@@ -91,11 +91,11 @@ class Learner:
         strength, lines = search_strengths(*problem, strengths, LOOSE_TOLERANCE)
         return CrossFit(lines, strength)
 
-    def fit(self, X: Any, target: RiskWeights | Objective, strength: float | None) -> Any:
+    def fit(self, X: Any, target: RiskWeights | RowLoss, strength: float | None) -> Any:
         if self.is_wrapped:
             assert isinstance(target, RiskWeights)
             return fit_wrapped(self.estimator, X, target)
         assert strength is not None
         if self.estimator == TREES:
-            return fit_trees(X, as_objective(target), int(strength))
+            return fit_trees(X, as_loss(target), int(strength))
         return fit_linear(X, target, strength)

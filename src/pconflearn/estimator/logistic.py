@@ -43,10 +43,10 @@ def take(weights: RiskWeights, rows: Any) -> RiskWeights:
     return RiskWeights(weights.positive[rows], weights.negative[rows])
 
 
-class Objective(Protocol):
+class RowLoss(Protocol):
     """A mean of losses, each of one row's score."""
 
-    def take(self, rows: Any) -> "Objective": ...
+    def take(self, rows: Any) -> "RowLoss": ...
 
     def best_constant(self) -> float: ...
 
@@ -57,7 +57,7 @@ class Objective(Protocol):
 
 
 class WeightedLogistic:
-    """The `Objective` of a pair of weights."""
+    """The `RowLoss` of a pair of weights."""
 
     def __init__(self, weights: RiskWeights) -> None:
         self._weights, self._totals = weights, weights.positive + weights.negative
@@ -78,16 +78,16 @@ class WeightedLogistic:
         return np.asarray(self._totals * chance * (1 - chance))
 
 
-def as_objective(given: RiskWeights | Objective) -> Objective:
+def as_loss(given: RiskWeights | RowLoss) -> RowLoss:
     return WeightedLogistic(given) if isinstance(given, RiskWeights) else given
 
 
 def fit_linear(
-    features: Features, weights: RiskWeights | Objective, inverse_strength: float
+    features: Features, weights: RiskWeights | RowLoss, inverse_strength: float
 ) -> Linear:
     """Minimise the summed loss plus |standardised slopes|^2 / (2 * inverse_strength)."""
-    problem = _Problem(features, as_objective(weights))
-    return problem.to_linear(problem.solve(inverse_strength))
+    solver = _LinearSolver(features, as_loss(weights))
+    return solver.to_linear(solver.solve(inverse_strength))
 
 
 def choose_strength(features: Features, weights: RiskWeights, splitter: Any) -> float:
@@ -99,13 +99,13 @@ def choose_strength(features: Features, weights: RiskWeights, splitter: Any) -> 
 
 def search_strengths(
     features: Features,
-    weights: RiskWeights | Objective,
+    weights: RiskWeights | RowLoss,
     splits: Sequence[tuple[Any, Any]],
     strengths: Sequence[float] = STRENGTHS,
     tolerance: float = _TOLERANCE,
 ) -> tuple[float, list[Linear]]:
     """The strength with the lowest held-out objective, and each split's model at that strength."""
-    objective = as_objective(weights)
+    objective = as_loss(weights)
     standardisations = [standardise(features[train]) for train, _ in splits]
     points: list[Floats | None] = [None] * len(splits)
     losses: list[float] = []
@@ -114,11 +114,11 @@ def search_strengths(
         scores = np.empty(features.shape[0])
         models.append([])
         for fold, (train, test) in enumerate(splits):
-            problem = _Problem(features[train], objective.take(train), standardisations[fold])
+            solver = _LinearSolver(features[train], objective.take(train), standardisations[fold])
             with warnings.catch_warnings():  # a candidate that is far from settled will not win
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                points[fold] = point = problem.solve(strength, points[fold], tolerance)
-            models[-1].append(problem.to_linear(point))
+                points[fold] = point = solver.solve(strength, points[fold], tolerance)
+            models[-1].append(solver.to_linear(point))
             scores[test] = models[-1][-1].scores(features[test])
         losses.append(objective.risk(scores)[0])
         # The weakest penalties are by far the slowest to fit.
@@ -159,13 +159,13 @@ def standardise(features: Features) -> tuple[Floats, Floats]:
     return means, np.divide(1, deviations, out=np.zeros_like(means), where=varies)
 
 
-class _Problem:
+class _LinearSolver:
     """A point is the slopes of the standardised features, then their intercept."""
 
     def __init__(
         self,
         features: Features,
-        objective: Objective,
+        objective: RowLoss,
         standardisation: tuple[Floats, Floats] | None = None,
     ) -> None:
         self._features, self._objective = features, objective
@@ -184,7 +184,7 @@ class _Problem:
         if rows > _SAMPLE_ROWS:
             chosen = sample_rows(rows)
             shared = (self._means, self._gains)
-            sample = _Problem(self._features[chosen], self._objective.take(chosen), shared)
+            sample = _LinearSolver(self._features[chosen], self._objective.take(chosen), shared)
             start = sample.solve(inverse_strength * rows / _SAMPLE_ROWS, start)
             tolerance = LOOSE_TOLERANCE
         if start is None:
@@ -198,10 +198,10 @@ class _Problem:
 
         options = {"maxiter": 1000, "gtol": tolerance, "ftol": 1e-13}
         origin = np.zeros_like(start)
-        found = optimize.minimize(objective, origin, jac=True, method="L-BFGS-B", options=options)
-        if found.nit >= options["maxiter"]:
+        result = optimize.minimize(objective, origin, jac=True, method="L-BFGS-B", options=options)
+        if result.nit >= options["maxiter"]:
             warnings.warn("the fit did not settle: try a lower C", ConvergenceWarning, stacklevel=2)
-        return np.asarray(start + basis @ found.x)
+        return np.asarray(start + basis @ result.x)
 
     def _risk(self, point: Floats) -> tuple[float, Floats]:
         risk, slopes = self._objective.risk(self.to_linear(point).scores(self._features))

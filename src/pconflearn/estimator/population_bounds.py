@@ -16,7 +16,7 @@ from pconflearn.core.logits import Floats
 from pconflearn.estimator.logistic import sample_rows
 from pconflearn.estimator.rows import Rows
 from pconflearn.estimator.solution import HeldOut
-from pconflearn.estimator.sources import CURVE_SHARE_ERROR, SourceLikelihood, mix
+from pconflearn.estimator.sources import CURVE_SHARE_ERROR, PULikelihood, mix
 from pconflearn.population_checks import Concern
 
 # The chance of a false alarm, over all the kinds of row that are looked at.
@@ -28,13 +28,13 @@ _CLEAR_EVIDENCE = 3.0
 
 
 def check_population(
-    both: Rows, held_out: HeldOut, sources: SourceLikelihood, is_stated: bool
+    both: Rows, held_out: HeldOut, likelihood: PULikelihood, is_stated: bool
 ) -> list[Concern]:
     sample = np.arange(len(both))[sample_rows(len(both))]
-    sources, concerns = sources.take(sample), []
+    likelihood, share, concerns = likelihood.take(sample), f"{likelihood.share:.1%}", []
     shortfalls = np.array(
         [
-            _shortfall(_kinds(column, sources.is_positive), sources)
+            _shortfall(_kinds(column, likelihood.is_positive), likelihood)
             for column in _columns(_safe_indexing(both.features, sample))
         ]
     )
@@ -44,22 +44,22 @@ def check_population(
         message = (
             "Some values are rarer in the population than the positives alone would make them. "
             "Either it is not a fair sample of everyone, or it is measured or scaled differently "
-            f"from the positives, or the share of {sources.share:.1%} is too high."
+            f"from the positives, or the share of {share} is too high."
         )
         worst_first = clear[np.argsort(-shortfalls[clear])]
         concerns.append(Concern("skewed_population", message, tuple(worst_first.tolist())))
     if not is_stated:
         return concerns
-    top = _kinds(held_out.scores[sample], sources.is_positive)[len(_TAILS) :]
-    if _shortfall(top, sources) > stats.norm.isf(_FALSE_ALARMS / len(top)):
+    top = _kinds(held_out.scores[sample], likelihood.is_positive)[len(_TAILS) :]
+    if _shortfall(top, likelihood) > stats.norm.isf(_FALSE_ALARMS / len(top)):
         message = (
-            f"The population has too few rows like the positives for {sources.share:.1%} of it to "
+            f"The population has too few rows like the positives for {share} of it to "
             "be positive. Lower the share, or check that no positives were taken out of it."
         )
         concerns.append(Concern("share_too_high", message))
-    elif _seems_too_low(held_out, sample, sources):
+    elif _seems_too_low(held_out, sample, likelihood):
         message = (
-            f"The population fits a share well above {sources.share:.1%} better. Check the share, "
+            f"The population fits a share well above {share} better. Check the share, "
             "or leave it out to have it estimated."
         )
         concerns.append(Concern("share_too_low", message))
@@ -88,26 +88,26 @@ def _kinds(column: Any, is_positive: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return np.asarray(codes == common[:, None])
 
 
-def _shortfall(kinds: NDArray[np.bool_], sources: SourceLikelihood) -> float:
+def _shortfall(kinds: NDArray[np.bool_], likelihood: PULikelihood) -> float:
     """By how many standard errors the population falls short of the bound, at worst."""
 
     def rates(side: NDArray[np.bool_]) -> tuple[Floats, float]:
-        weight = sources.weight * side / sources.weight[side].sum()
+        weight = likelihood.weight * side / likelihood.weight[side].sum()
         return np.clip(kinds @ weight, 0, 1), float(weight @ weight)
 
-    positive, positive_noise = rates(sources.is_positive)
-    everyone, everyone_noise = rates(~sources.is_positive)
-    least = sources.share * positive
-    variance = sources.share * least * (1 - positive) * positive_noise
+    positive, positive_noise = rates(likelihood.is_positive)
+    everyone, everyone_noise = rates(~likelihood.is_positive)
+    least = likelihood.share * positive
+    variance = likelihood.share * least * (1 - positive) * positive_noise
     variance += least * (1 - least) * everyone_noise
     return float(np.max((least - everyone) / np.sqrt(variance + 1e-12)))
 
 
-def _seems_too_low(held_out: HeldOut, sample: Any, sources: SourceLikelihood) -> bool:
+def _seems_too_low(held_out: HeldOut, sample: Any, likelihood: PULikelihood) -> bool:
     parts = [part for part in (held_out.of_confidence, held_out.of_population) if part is not None]
-    scores, logit = np.column_stack(parts)[sample], special.logit(sources.share)
+    scores, logit = np.column_stack(parts)[sample], special.logit(likelihood.share)
     tolerated, *higher = (
-        mix(scores, sources.at(special.expit(logit + steps * CURVE_SHARE_ERROR))).loss
+        mix(scores, likelihood.at(special.expit(logit + steps * CURVE_SHARE_ERROR))).loss
         for steps in (1, 2, 4)
     )
     return tolerated - min(higher) > _CLEAR_EVIDENCE

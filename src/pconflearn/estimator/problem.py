@@ -7,17 +7,17 @@ import numpy as np
 from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights, logistic_risk
 from pconflearn.estimator.from_confidences import (
-    Knowledge,
+    Priors,
     corrected_if_possible,
     fit_as_the_paper,
     fit_robustly,
 )
 from pconflearn.estimator.from_population import fit_with_population
-from pconflearn.estimator.learning import LINEAR, TREES, Learner
+from pconflearn.estimator.learning import LINEAR, TREES, BaseLearner
 from pconflearn.estimator.logistic import sample_rows
 from pconflearn.estimator.rows import Positives, Rows
 from pconflearn.estimator.solution import Solution
-from pconflearn.estimator.sources import SourceLikelihood
+from pconflearn.estimator.sources import PULikelihood
 from pconflearn.estimator.trees import LEAF_ROWS
 
 # By how many standard errors trees must lead. With no population nothing tests a model beyond the
@@ -27,19 +27,19 @@ _FEWEST_ROWS_FOR_TREES = 3 * LEAF_ROWS
 
 
 @dataclass(frozen=True)
-class Problem:
+class FitProblem:
     positives: Positives
     # The positives, then the population, if there is one.
     both: Rows | None
-    stated: Knowledge
+    stated: Priors
     is_robust: bool
 
-    def sources(self, share: float) -> SourceLikelihood:
+    def likelihood(self, share: float) -> PULikelihood:
         assert self.both is not None
         is_positive = np.arange(len(self.both)) < len(self.positives)
-        return SourceLikelihood(is_positive, self.both.weight, share)
+        return PULikelihood(is_positive, self.both.weight, share)
 
-    def solve(self, learner: Learner, hold_out: bool) -> Solution:
+    def solve(self, learner: BaseLearner, hold_out: bool) -> Solution:
         if not self.is_robust:
             return fit_as_the_paper(learner, self.positives, self.stated, hold_out)
         stated = self.stated.with_room_under_the_share()
@@ -47,9 +47,9 @@ class Problem:
             return fit_robustly(learner, self.positives, stated, hold_out)
         return fit_with_population(learner, self.positives, self.both, stated)
 
-    def solve_with_the_better_model(self, strength: float | None) -> tuple[Learner, Solution]:
+    def solve_with_the_better_model(self, strength: float | None) -> tuple[BaseLearner, Solution]:
         """The line, unless trees clearly lead on held-out rows. A long table is sampled."""
-        learners = Learner(LINEAR, strength), Learner(TREES, None)
+        learners = BaseLearner(LINEAR, strength), BaseLearner(TREES, None)
         if len(self.positives) < _FEWEST_ROWS_FOR_TREES:
             return learners[0], self.solve(learners[0], hold_out=True)
         sample = self._sample()
@@ -62,7 +62,7 @@ class Problem:
         learner = learners[best]
         return learner, solutions[best] if sample is self else self.solve(learner, hold_out=True)
 
-    def _sample(self) -> "Problem":
+    def _sample(self) -> "FitProblem":
         count, rows = len(self.positives), self.both or self.positives
         first = np.arange(count)[sample_rows(count)]
         others = np.arange(count, len(rows))[sample_rows(len(rows) - count)]
@@ -75,7 +75,7 @@ class Problem:
         held_out, positives = solution.held_out, self.positives
         assert held_out is not None
         if self.both is not None:
-            return self.sources(solution.share).losses(held_out.scores)
+            return self.likelihood(solution.share).losses(held_out.scores)
         assert held_out.of_confidence is not None
         stated = self.stated.with_room_under_the_share()
         _, weights = corrected_if_possible(positives.confidence, stated, positives.weight)

@@ -1,4 +1,4 @@
-"""The rows that the estimator is given: checked, weighted, and dealt into folds."""
+"""The rows that the estimator is given: checked, weighted, and assigned to folds."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -13,7 +13,7 @@ from sklearn.utils.validation import column_or_1d
 
 from pconflearn.core.errors import InvalidValueError
 from pconflearn.core.logits import Floats
-from pconflearn.estimator.wrapping import row_hashes, twin_groups
+from pconflearn.estimator.wrapping import duplicate_pairs, row_hashes
 
 Integers = NDArray[np.intp]
 # A row may not have more than this part of all the weight, if it is also this many times the mean.
@@ -43,7 +43,7 @@ class Positives(Rows):
     group: NDArray[np.object_]
 
 
-def deal_positives(
+def assign_folds(
     X: Any,
     confidence: Floats,
     sample_weight: ArrayLike | None,
@@ -61,9 +61,8 @@ def deal_positives(
     if len(weight) < 2:
         raise InvalidValueError(f"fitting needs at least 2 rows, not {len(weight)} sample(s)")
     if groups is None:
-        splits = KFold(min(folds, len(weight)), shuffle=True, random_state=random_state).split(
-            rater
-        )
+        splitter = KFold(min(folds, len(weight)), shuffle=True, random_state=random_state)
+        splits = splitter.split(rater)
     elif (raters := len(np.unique(rater))) > 1:
         splitter = GroupKFold(min(folds, raters), shuffle=True, random_state=random_state)
         splits = splitter.split(rater, groups=rater)
@@ -94,7 +93,7 @@ def join_population(
         )
     features = _stack(positives.features, population)
     is_positive = np.arange(len(positives) + len(weight)) < len(positives)
-    pair = twin_groups(features, is_positive)
+    pair = duplicate_pairs(features, is_positive)
     if np.isin(pair, pair[is_positive]).all() and len(weight) == len(positives):
         raise InvalidValueError(
             "the population is the positives again: give a sample of everyone, positive or not"

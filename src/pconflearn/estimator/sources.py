@@ -36,8 +36,8 @@ class Estimate(NamedTuple):
     high: float
 
 
-class SourceLikelihood:
-    """An `Objective`: minus the log-likelihood of which file each row came from."""
+class PULikelihood:
+    """A `RowLoss`: minus the log-likelihood of which file each row came from."""
 
     def __init__(self, is_positive: NDArray[np.bool_], weight: Floats, share: float) -> None:
         self.is_positive, self.weight, self.share = is_positive, weight, share
@@ -49,11 +49,11 @@ class SourceLikelihood:
         """Unequal weights carry less evidence than their sum (Kish's sample size)."""
         return float(self.weight.sum() / (self.weight @ self.weight))
 
-    def take(self, rows: Any) -> "SourceLikelihood":
-        return SourceLikelihood(self.is_positive[rows], self.weight[rows], self.share)
+    def take(self, rows: Any) -> "PULikelihood":
+        return PULikelihood(self.is_positive[rows], self.weight[rows], self.share)
 
-    def at(self, share: float) -> "SourceLikelihood":
-        return SourceLikelihood(self.is_positive, self.weight, share)
+    def at(self, share: float) -> "PULikelihood":
+        return PULikelihood(self.is_positive, self.weight, share)
 
     def best_constant(self) -> float:
         return float(special.logit(self.share))
@@ -86,7 +86,7 @@ class Mixture(NamedTuple):
     loss: float
 
 
-def mix(scores: Floats, likelihood: SourceLikelihood, start: Mixture | None = None) -> Mixture:
+def mix(scores: Floats, likelihood: PULikelihood, start: Mixture | None = None) -> Mixture:
     """The likeliest weights, none negative, for columns of held-out log-odds.
 
     A unit normal prior about their mean decides only where the rows cannot.
@@ -106,8 +106,8 @@ def mix(scores: Floats, likelihood: SourceLikelihood, start: Mixture | None = No
     if start is not None:
         origin = np.append(start.weights, start.intercept + start.weights @ centre)
     bounds = [(0, None)] * width + [(-50, 50)]
-    found = optimize.minimize(objective, origin, jac=True, method="L-BFGS-B", bounds=bounds)
-    return Mixture(found.x[:-1], float(found.x[-1] - found.x[:-1] @ centre), float(found.fun))
+    result = optimize.minimize(objective, origin, jac=True, method="L-BFGS-B", bounds=bounds)
+    return Mixture(result.x[:-1], float(result.x[-1] - result.x[:-1] @ centre), float(result.fun))
 
 
 def population_shift(scores: Floats, weight: Floats, share: float) -> float:
@@ -130,18 +130,18 @@ class ShareProfile:
     maximum is a poor guess.
     """
 
-    def __init__(self, scores: Floats, sources: SourceLikelihood) -> None:
+    def __init__(self, scores: Floats, likelihood: PULikelihood) -> None:
         mixture, losses = None, []
         for logit in _SHARE_GRID:
-            mixture = mix(scores, sources.at(special.expit(logit)), mixture)
+            mixture = mix(scores, likelihood.at(special.expit(logit)), mixture)
             losses.append(mixture.loss)
         self._logits = np.linspace(_SHARE_GRID[0], _SHARE_GRID[-1], 1201)
         self._losses = np.interp(self._logits, _SHARE_GRID, losses)
         self._ends = self._logits[self._losses <= self._losses.min() + _PROFILE_DROP][[0, -1]]
 
-    def refutes(self, scores: Floats, sources: SourceLikelihood) -> bool:
+    def refutes(self, scores: Floats, likelihood: PULikelihood) -> bool:
         """Whether these log-odds, as they stand, fit clearly worse than the best mixture."""
-        loss = sources.evidence * sources.losses(scores).sum()
+        loss = likelihood.evidence * likelihood.losses(scores).sum()
         return bool(loss > self._losses.min() + _MIXTURE_DROP)
 
     def likeliest(self, expected: float | None) -> float:

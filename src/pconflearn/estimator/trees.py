@@ -1,4 +1,4 @@
-"""Boosted trees for any `Objective`, by LightGBM, whose later versions read its models."""
+"""Boosted trees for any `RowLoss`, by LightGBM, whose later versions read its models."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.logits import Floats
-from pconflearn.estimator.logistic import Features, Objective
+from pconflearn.estimator.logistic import Features, RowLoss
 
 LEAF_ROWS = 40
 _MAX_ROUNDS = 600
@@ -50,7 +50,7 @@ def load_booster(text: str) -> Any:
     return _lightgbm().Booster(model_str=text)
 
 
-def fit_trees(features: Features, objective: Objective, rounds: int) -> Trees:
+def fit_trees(features: Features, objective: RowLoss, rounds: int) -> Trees:
     growth = _Growth(features, objective)
     for _ in range(rounds):
         growth.add_tree()
@@ -58,7 +58,7 @@ def fit_trees(features: Features, objective: Objective, rounds: int) -> Trees:
 
 
 def search_rounds(
-    features: Features, objective: Objective, splits: Sequence[tuple[Any, Any]]
+    features: Features, objective: RowLoss, splits: Sequence[tuple[Any, Any]]
 ) -> tuple[int, list[Trees]]:
     """The number of trees with the lowest held-out objective, and each split's model of as many."""
     growths = [
@@ -79,7 +79,7 @@ def search_rounds(
 class _Growth:
     """One model, a tree at a time."""
 
-    def __init__(self, features: Features, objective: Objective, held_out: Features = None) -> None:
+    def __init__(self, features: Features, objective: RowLoss, held_out: Features = None) -> None:
         lightgbm = _lightgbm()
         self._objective, self._intercept = objective, objective.best_constant()
         data = lightgbm.Dataset(features, params=_SETTINGS).construct()

@@ -105,8 +105,8 @@ def widened(column: pa.Array) -> pa.Array:
 
 def _float_text(column: pa.Array) -> pa.Array:
     # IDs become floats in a column with a gap, and must not turn into 1e+10.
-    whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 1e18))
-    digits = pc.if_else(whole, column, None).cast(pa.int64(), safe=False).cast(pa.string())
+    is_integer = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 1e18))
+    digits = pc.if_else(is_integer, column, None).cast(pa.int64(), safe=False).cast(pa.string())
     return pc.if_else(pc.is_nan(column), "", pc.coalesce(digits, column.cast(pa.string())))
 
 

@@ -1,7 +1,7 @@
 """Teaching an ordinary classifier the Pconf objective, through `sample_weight`.
 
 Each row is given twice: as a positive, and as a negative with weight (1 - r) / r. If a split
-inside the classifier parted those twins, it would validate on rows that it had trained on.
+inside the classifier parted those duplicates, it would validate on rows that it had trained on.
 """
 
 import re
@@ -33,7 +33,7 @@ _UNWEIGHTED_SCORER = r"(?s)The scoring (.*?) does not support sample_weight"
 
 
 class TwinKFold(BaseCrossValidator):  # type: ignore[misc]
-    """Folds that keep twins together. It needs no groups passed, so it works at any depth."""
+    """Folds that keep duplicates together. It needs no groups passed, so it works at any depth."""
 
     def __init__(self, n_splits: int = 5) -> None:
         self.n_splits = n_splits
@@ -43,13 +43,13 @@ class TwinKFold(BaseCrossValidator):  # type: ignore[misc]
 
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         folds = GroupKFold(self.n_splits, shuffle=True, random_state=0)
-        yield from folds.split(X, groups=twin_groups(X, y))
+        yield from folds.split(X, groups=duplicate_pairs(X, y))
 
 
-def twin_groups(X: Any, y: Any) -> NDArray[np.intp]:
+def duplicate_pairs(X: Any, y: Any) -> NDArray[np.intp]:
     """Among rows with equal features, the nth positive and the nth negative get one number.
 
-    Equal positives are interchangeable, so that parts no twins. One group for all equal rows
+    Equal positives are interchangeable, so that parts no pair. One group for all equal rows
     would do too, but with few distinct rows it would hide whole categories from training.
     """
     rows = pd.DataFrame({"features": row_hashes(X), "label": np.asarray(y)})
@@ -90,15 +90,17 @@ def fit_wrapped(estimator: Any, X: Any, weights: RiskWeights) -> Any:
         model.set_params(early_stopping=True)
     else:
         for part in parts_of(model):
-            _keep_twins_together(part)
-    twins = _safe_indexing(X, rows)
-    if isinstance(twins, pd.DataFrame | pd.Series):
-        twins = twins.reset_index(drop=True)
+            _keep_duplicates_together(part)
+    duplicated = _safe_indexing(X, rows)
+    if isinstance(duplicated, pd.DataFrame | pd.Series):
+        duplicated = duplicated.reset_index(drop=True)
     # Routing would need a request on every part, and some classifiers do not support it.
     with config_context(enable_metadata_routing=False), warnings.catch_warnings():
         warnings.filterwarnings("error", _UNWEIGHTED_SCORER)
         try:
-            return model.fit(twins, labels, **weight_arguments(model, sample_weight), **held_out)
+            return model.fit(
+                duplicated, labels, **weight_arguments(model, sample_weight), **held_out
+            )
         except UserWarning as warning:
             if not (scorer := re.match(_UNWEIGHTED_SCORER, str(warning))):
                 raise
@@ -125,7 +127,7 @@ def _stops_on_held_out_rows(model: Any, rows: int) -> bool:
     return bool(stops)
 
 
-def _keep_twins_together(part: Any) -> None:
+def _keep_duplicates_together(part: Any) -> None:
     settings = part.get_params(deep=False)
     if "cv" in settings and not isinstance(folds := settings["cv"], str):
         count = folds if isinstance(folds, int) else getattr(folds, "n_splits", 5)

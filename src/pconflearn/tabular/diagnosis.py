@@ -18,10 +18,10 @@ from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights
 from pconflearn.core.wording import argument, counted, listed
 from pconflearn.estimator.encoding import Column, TraitColumn, learn_columns, trait_columns
-from pconflearn.estimator.from_confidences import Knowledge, corrected_if_possible
-from pconflearn.tabular.population import Population
-from pconflearn.tabular.reading.account import Concern, concerns_that_hold
-from pconflearn.tabular.reading.survey import Survey
+from pconflearn.estimator.from_confidences import Priors, corrected_if_possible
+from pconflearn.tabular.inputs import Population
+from pconflearn.tabular.reading.log import TableConcern, concerns_that_hold
+from pconflearn.tabular.reading.survey import SurveyTable
 
 MIN_ROWS = 10
 _FEW_NEGATIVES = 30
@@ -32,7 +32,7 @@ _FEW_LACK_A_TRAIT = 0.1
 
 @dataclass(frozen=True)
 class Diagnosis:
-    survey: Survey
+    survey: SurveyTable
     population: Population | None
     floor: float
     # The lowest and the highest share of positives that were stated.
@@ -70,7 +70,7 @@ class Diagnosis:
 
     @cached_property
     def _corrected(self) -> tuple[float, RiskWeights]:
-        stated = Knowledge(self.floor, None if self.population else self.stated_share, None)
+        stated = Priors(self.floor, None if self.population else self.stated_share, None)
         confidence = self.survey.confidence.to_numpy()
         return corrected_if_possible(
             confidence, stated.with_room_under_the_share(), self._sample_weight
@@ -137,7 +137,7 @@ class Diagnosis:
                 f"{counted(self.floored, 'confidence')} raised to the floor, {self.floor:g}."
             )
         for kind, title in (("number", "Numbers"), ("date", "Dates"), ("text", "Categories")):
-            if names := [name for name, own in survey.kinds.items() if own == kind]:
+            if names := [name for name, its_kind in survey.kinds.items() if its_kind == kind]:
                 lines.append(f"{title}: {', '.join(names)}.")
         if roles.weight:
             lines.append(f"Each row counts by its weight in column {roles.weight!r}.")
@@ -147,10 +147,10 @@ class Diagnosis:
         names_used = {column.name for column in self.columns}
         left_out = {name: why for name, why in survey.left_out.items() if name not in names_used}
         lines += [f"Not used: {name} ({why})." for name, why in left_out.items()]
-        lines += survey.account.notes
+        lines += survey.log.notes
         if self.population:
             rows = counted(len(self.population.features), "row")
-            lines += [f"The population has {rows}.", *self.population.table.reading()]
+            lines += [f"The population has {rows}.", *self.population.rows.table.reading()]
         return lines
 
     def findings(self) -> list[str]:
@@ -187,21 +187,21 @@ class Diagnosis:
             lines.append(f"The largest parts of that come from {listed(rows)}.")
         return lines
 
-    def concerns(self) -> list[Concern]:
+    def concerns(self) -> list[TableConcern]:
         survey, population = self.survey, self.population
         if obstacles := self._obstacles():
-            return [*obstacles, *survey.account.concerns]
-        others = population.table.account.concerns if population else self._lack_of_doubt()
-        found = [*survey.account.concerns, *self._slips(), *others, *self._shared_traits()]
+            return [*obstacles, *survey.log.concerns]
+        others = population.rows.table.log.concerns if population else self._lack_of_doubt()
+        concerns = [*survey.log.concerns, *self._slips(), *others, *self._shared_traits()]
         scale = survey.roles.scale
         if scale and not scale.is_stated:
             cause = (
                 f"A scale's points are not chances: that {scale.describe()} is only a convention"
             )
-            found += self.request_for_share(cause)
-        return found
+            concerns += self.request_for_share(cause)
+        return concerns
 
-    def request_for_share(self, cause: str) -> list[Concern]:
+    def request_for_share(self, cause: str) -> list[TableConcern]:
         """Nothing, if the person has said what the level is."""
         message = (
             f"{cause}, and nothing in the file can check that level. The confidences imply that "
@@ -211,10 +211,10 @@ class Diagnosis:
         is_needed = not (self.shares or self.trusts_level)
         return concerns_that_hold(is_fatal=True, needs_share=(is_needed, message))
 
-    def _shared_traits(self) -> list[Concern]:
+    def _shared_traits(self) -> list[TableConcern]:
         everyone = self._everyone
         return [
-            Concern(
+            TableConcern(
                 "shared_trait",
                 f"Every positive has the same value in column {trait.name!r}, so the model counts "
                 "any other strongly against a row. If that column follows from the outcome, add "
@@ -225,7 +225,7 @@ class Diagnosis:
             and trait.is_unusual(everyone[trait.name]).mean() > _FEW_LACK_A_TRAIT
         ]
 
-    def _obstacles(self) -> list[Concern]:
+    def _obstacles(self) -> list[TableConcern]:
         confidence, has_width = self.survey.confidence, any(c.width for c in self.columns)
         return concerns_that_hold(
             is_fatal=True,
@@ -248,7 +248,7 @@ class Diagnosis:
             ),
         )
 
-    def _slips(self) -> list[Concern]:
+    def _slips(self) -> list[TableConcern]:
         roles, ids = self.survey.roles, self.survey.ids
         zeros = int((self.survey.confidence == 0).sum())
         repeats = 0 if ids is None else int(ids[ids != ""].duplicated().sum())
@@ -265,7 +265,7 @@ class Diagnosis:
             ),
         )
 
-    def _lack_of_doubt(self) -> list[Concern]:
+    def _lack_of_doubt(self) -> list[TableConcern]:
         if self.survey.roles.is_activity:
             return []
         confidence = self.survey.confidence
@@ -296,7 +296,7 @@ class Diagnosis:
         )
 
 
-def verdict(concerns: list[Concern]) -> str:
+def verdict(concerns: list[TableConcern]) -> str:
     if fatal := {concern.code for concern in concerns if concern.is_fatal}:
         if fatal == {"needs_share"}:
             return "This file needs --positive-share before it can support a model."

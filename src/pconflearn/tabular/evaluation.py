@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,106 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import StratifiedKFold
 
-from pconflearn.assessment import Estimate
+from pconflearn.confidence import effective_size
 from pconflearn.core.errors import UserError
 from pconflearn.core.logits import Floats, to_confidence
+from pconflearn.core.wording import listed
+from pconflearn.estimator.encoding import name_key
+from pconflearn.estimator.sources import Estimate
 from pconflearn.tabular.model import Costs, TableModel
-from pconflearn.tabular.outcomes import Outcomes
-from pconflearn.tabular.reading.account import Concern, concerns_that_hold
+from pconflearn.tabular.new_rows import open_rows
+from pconflearn.tabular.reading.cells import BLANK
+from pconflearn.tabular.reading.log import TableConcern, concerns_that_hold
+from pconflearn.tabular.reading.parsing import answers
+from pconflearn.tabular.reading.survey import read_weights
+from pconflearn.tabular.reading.table import InputTable, ReadOptions
 
+_YES = {"1", "+1", "yes", "y", "true", "t", "positive"}
+_NO = {"0", "-1", "no", "n", "false", "f", "negative"}
 _Z = stats.norm.ppf(0.975)
 _LIFT_AT = (0.05, 0.1, 0.2, 0.5)
 _BINS = 10
 _ROWS_PER_BIN = 20
 _FOLDS = 5
 _FEWEST_TO_RECALIBRATE = 10
+
+
+@dataclass(frozen=True)
+class OutcomeRoles:
+    column: str
+    # The value that means positive, if it is not plain.
+    positive: str | None = None
+    weight: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    table: InputTable
+    # The values that are counted as positive.
+    positive: str
+    # These four have an entry for each row with an outcome. The first two are 0 or 1.
+    is_positive: Floats
+    predictions: Floats
+    log_odds: Floats
+    weights: Floats
+
+
+def read_outcomes(
+    model: TableModel, path: Path, roles: OutcomeRoles, costs: Costs | None, options: ReadOptions
+) -> Outcomes:
+    if name_key(roles.column) in (name_key(column.name) for column in model.columns):
+        raise UserError(
+            f"the model predicts from {roles.column!r}, so that cannot be the outcome. Name "
+            "another, or fit again with --ignore"
+        )
+    others = {roles.column: "--outcome"} | ({roles.weight: "--weight"} if roles.weight else {})
+    parts = []
+    with open_rows(path, model.options(options), model.columns, [], others) as rows:
+        table = rows.table
+        for chunk in rows.chunks("Evaluating"):
+            outcome = answers(rows.parser.without_missing(chunk.cells[table.column(roles.column)]))
+            log_odds, predictions = model.judge(chunk.features, costs)
+            part = pd.DataFrame({"outcome": outcome, "called": predictions, "log_odds": log_odds})
+            # "None" may be an outcome.
+            is_known = ~outcome.isin(BLANK - {"none"})
+            table.log.leave_out(part.index[~is_known], "no outcome")
+            part = part[is_known].assign(weight=1.0)
+            if roles.weight:
+                cells = chunk.cells.loc[is_known, [table.column(roles.weight)]]
+                part["weight"] = read_weights(table, rows.parser, cells)
+            parts.append(part)
+    rows.refuse_drift()
+    known = pd.concat(parts)
+    values = set(known["outcome"].unique())
+    positive = _positive_values(f"{path}, column {roles.column!r}", values, roles.positive)
+    known["outcome"] = known["outcome"].isin(positive)
+    columns = (known[name].to_numpy(np.float64) for name in known)
+    return Outcomes(table, " or ".join(sorted(positive)), *columns)
+
+
+def _positive_values(column: str, values: set[str], stated: str | None) -> set[str]:
+    names = listed([*map(repr, sorted(values)[:6]), *["more"] * (len(values) > 6)])
+    if len(values) < 2:
+        raise UserError(
+            f"{column} holds {'only ' + names if values else 'no outcome'}: a model can be judged "
+            "only on rows of both outcomes"
+        )
+    is_plain = values <= _YES | _NO and values & _YES and values & _NO
+    if len(values) > 2 and not is_plain:
+        raise UserError(
+            f"{column} holds {names}: an outcome has two values. Name any that mean unknown after "
+            "--missing"
+        )
+    if stated is None:
+        if not is_plain:
+            raise UserError(f"{column} holds {names}: name the positive one with --positive")
+        return values & _YES
+    key = answers(pd.Series([stated], dtype="str")).iloc[0]
+    if is_plain and key in _YES | _NO:
+        return values & (_YES if key in _YES else _NO)
+    if key not in values:
+        raise UserError(f"{column} holds {names}, not {stated!r}: name one with --positive")
+    return {key}
 
 
 @dataclass(frozen=True)
@@ -50,7 +138,7 @@ class Evaluation:
 
     @property
     def accuracy(self) -> Estimate:
-        return _wilson(self.mean(self.is_right), _effective(self.outcomes.weights))
+        return _wilson(self.mean(self.is_right), effective_size(self.outcomes.weights))
 
     @property
     def constant_accuracy(self) -> float:
@@ -82,7 +170,7 @@ class Evaluation:
         """With the standard error of Hanley and McNeil (Radiology, 1982)."""
         known = self.outcomes
         area = float(roc_auc_score(known.is_positive, known.log_odds, sample_weight=known.weights))
-        m, n = (_effective(known.weights[known.is_positive == side]) for side in (1, 0))
+        m, n = (effective_size(known.weights[known.is_positive == side]) for side in (1, 0))
         # A perfect ranking of a few rows must not look certain.
         a = (area * min(m, n) + 0.5) / (min(m, n) + 1)
         variance = a * (1 - a) + (m - 1) * (a / (2 - a) - a * a)
@@ -97,15 +185,17 @@ class Evaluation:
     def gains(self) -> tuple[Floats, Floats]:
         """From the best row down: the share of rows taken, and of positives found. Ties share."""
         known = self.outcomes
-        false, found, _ = roc_curve(known.is_positive, known.log_odds, sample_weight=known.weights)
-        return self.share * found + (1 - self.share) * false, found
+        false_rate, recall, _ = roc_curve(
+            known.is_positive, known.log_odds, sample_weight=known.weights
+        )
+        return self.share * recall + (1 - self.share) * false_rate, recall
 
     @property
     def lift(self) -> list[dict[str, float]]:
-        found = np.interp(_LIFT_AT, *self.gains).tolist()
+        recalls = np.interp(_LIFT_AT, *self.gains).tolist()
         return [
-            {"top": top, "positives_found": own, "lift": own / top}
-            for top, own in zip(_LIFT_AT, found, strict=True)
+            {"top": top, "positives_found": recall, "lift": recall / top}
+            for top, recall in zip(_LIFT_AT, recalls, strict=True)
         ]
 
     @property
@@ -114,8 +204,8 @@ class Evaluation:
         taken = 1 - np.array(_LIFT_AT)
         negatives_taken = (taken - self.share * np.interp(taken, *self.gains)) / (1 - self.share)
         return [
-            {"bottom": bottom, "negatives_found": own, "lift": own / bottom}
-            for bottom, own in zip(_LIFT_AT, (1 - negatives_taken).tolist(), strict=True)
+            {"bottom": bottom, "negatives_found": recall, "lift": recall / bottom}
+            for bottom, recall in zip(_LIFT_AT, (1 - negatives_taken).tolist(), strict=True)
         ]
 
     def calibration(self, chances: Floats) -> list[dict[str, float]]:
@@ -124,11 +214,11 @@ class Evaluation:
         rows = pd.DataFrame({"p": chances, "y": self.outcomes.is_positive})
         rows["w"] = self.outcomes.weights
         bins = []
-        for _, own in rows.groupby(np.ceil(rows["p"].rank(pct=True) * count)):
-            predicted, observed = np.average(own[["p", "y"]], axis=0, weights=own["w"]).tolist()
-            _, low, high = _wilson(observed, _effective(own["w"].to_numpy()))
+        for _, group in rows.groupby(np.ceil(rows["p"].rank(pct=True) * count)):
+            predicted, observed = np.average(group[["p", "y"]], axis=0, weights=group["w"]).tolist()
+            _, low, high = _wilson(observed, effective_size(group["w"].to_numpy()))
             shares = {"predicted": predicted, "observed": observed, "low": low, "high": high}
-            bins.append({"rows": len(own), **shares})
+            bins.append({"rows": len(group), **shares})
         return bins
 
     @property
@@ -143,10 +233,10 @@ class Evaluation:
         }
 
     @property
-    def concerns(self) -> list[Concern]:
+    def concerns(self) -> list[TableConcern]:
         known, excess = self.outcomes, self._mean_interval(self.chances - self.outcomes.is_positive)
         rarer = int(min(known.is_positive.sum(), (1 - known.is_positive).sum()))
-        found = concerns_that_hold(
+        checks = concerns_that_hold(
             reversed=(
                 self.auc.high < 0.5,
                 f"The ranking is the wrong way round. If {known.positive!r} is not the class of "
@@ -162,7 +252,7 @@ class Evaluation:
                 "were positive. If these rows are a fair sample, --recalibrate corrects that.",
             ),
         )
-        return [*known.table.account.concerns, *found]
+        return [*known.table.log.concerns, *checks]
 
     def _mean_interval(self, values: Floats) -> Estimate:
         mean, weights = self.mean(values), self.outcomes.weights
@@ -213,10 +303,6 @@ def recalibrate(model: TableModel, known: Outcomes) -> Recalibration:
     gain = Evaluation(replace(known, predictions=called), None).accuracy_gain
     verdict = "better" if gain.low > 0 else "cannot tell" if gain.high > 0 else "not better"
     return Recalibration(replace(model, verdict=verdict), to_confidence(held_out))
-
-
-def _effective(weights: Floats) -> float:
-    return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
 def _wilson(share: float, size: float) -> Estimate:

@@ -1,41 +1,53 @@
-"""Fitting a table's model through `PconfClassifier`, and judging it."""
+"""Fitting a table's model through `PconfClassifier`, and finding which columns drive it."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
 
 from pconflearn.assessment import Assessment, fit_and_assess
 from pconflearn.confidence import corrected_weights
-from pconflearn.core.logits import to_confidence
-from pconflearn.core.risk import RiskWeights
+from pconflearn.core.logits import Floats, to_confidence
+from pconflearn.core.risk import RiskWeights, logistic_risk
 from pconflearn.core.wording import listed
 from pconflearn.estimator.classifier import PconfClassifier
 from pconflearn.estimator.encoding import encode, owners_of, trait_columns
 from pconflearn.estimator.learning import LINEAR, TREES
 from pconflearn.tabular.diagnosis import Diagnosis
-from pconflearn.tabular.drivers import Driver, find_drivers
 from pconflearn.tabular.model import TableModel
-from pconflearn.tabular.reading.account import Concern
-from pconflearn.tabular.reading.progress import elapsed
+from pconflearn.tabular.reading.log import TableConcern, elapsed
 
-_ROWS_FOR_DRIVERS = 5000
 _COLUMNS_NAMED = 5
 # A small table of confidences alone can have a real signal that is too faint for a verdict. With a
 # share to set its level, a model of it does no harm.
 _FAINT_SIGNAL_LEVEL = 0.05
+_ROWS_TO_SHUFFLE = 5000
 
 
 @dataclass(frozen=True)
-class Fit:
+class TableFit:
     kind: str
     model: TableModel
     assessment: Assessment
-    concerns: list[Concern]
+    concerns: list[TableConcern]
 
 
-def fit_table(diagnosis: Diagnosis, kind: str, miss_rate: float | None, missing: list[str]) -> Fit:
-    fitted, assessment, centre = _fit(diagnosis, kind, miss_rate)
-    survey, is_linear = diagnosis.survey, hasattr(fitted, "coef_")
+def fit_table(
+    diagnosis: Diagnosis, kind: str, miss_rate: float | None, missing: list[str]
+) -> TableFit:
+    survey, population = diagnosis.survey, diagnosis.population
+    template = PconfClassifier(
+        kind, floor=diagnosis.floor, positive_share=diagnosis.shares, miss_rate=miss_rate
+    )
+    matrix = everyone = encode(diagnosis.columns, diagnosis.features)
+    given = {"sample_weight": survey.weights, "groups": survey.raters}
+    if population:
+        given["population"] = everyone = encode(diagnosis.columns, population.features)
+        given |= {"population_weight": population.weights, "population_groups": population.raters}
+    with elapsed("Fitting"):
+        fitted, assessment = fit_and_assess(template, matrix, survey.confidence, **given)
+    is_linear = hasattr(fitted, "coef_")
     used = {column.name for column in diagnosis.columns}
     offset, trees = (float(fitted.intercept_[0]), None) if is_linear else _trees(fitted)
     model = TableModel(
@@ -48,13 +60,13 @@ def fit_table(diagnosis: Diagnosis, kind: str, miss_rate: float | None, missing:
         threshold=fitted.threshold_,
         miss_rate=miss_rate,
         cautious_offset=fitted.cautious_offset_,
-        centre=centre,
+        centre=np.asarray(everyone.mean(axis=0)).ravel().tolist(),
         traits=[trait for trait in trait_columns(survey.traits) if trait.name not in used],
         missing=missing,
         verdict=assessment.verdict,
     )
     concerns = _concerns(assessment, diagnosis, kind)
-    return Fit(LINEAR if is_linear else TREES, model, assessment, concerns)
+    return TableFit(LINEAR if is_linear else TREES, model, assessment, concerns)
 
 
 def _trees(fitted: PconfClassifier) -> tuple[float, list[tuple[float, str]]]:
@@ -66,41 +78,7 @@ def _trees(fitted: PconfClassifier) -> tuple[float, list[tuple[float, str]]]:
     ]
 
 
-def _fit(
-    diagnosis: Diagnosis, kind: str, miss_rate: float | None
-) -> tuple[PconfClassifier, Assessment, list[float]]:
-    """Also gives the mean of each encoded feature: over everyone, if that is known."""
-    survey, population = diagnosis.survey, diagnosis.population
-    template = PconfClassifier(
-        kind, floor=diagnosis.floor, positive_share=diagnosis.shares, miss_rate=miss_rate
-    )
-    matrix = reference = encode(diagnosis.columns, diagnosis.features)
-    given = {"sample_weight": survey.weights, "groups": survey.raters}
-    if population:
-        given["population"] = reference = encode(diagnosis.columns, population.features)
-        given |= {"population_weight": population.weights, "population_groups": population.raters}
-    with elapsed("Fitting"):
-        fitted, assessment = fit_and_assess(template, matrix, survey.confidence, **given)
-    return fitted, assessment, np.asarray(reference.mean(axis=0)).ravel().tolist()
-
-
-def drivers_of(diagnosis: Diagnosis, model: TableModel) -> list[Driver]:
-    """Over everyone: the population, or else the positives and the negatives they stand for."""
-    source = diagnosis.population or diagnosis.survey
-    rows = source.features
-    if len(rows) > _ROWS_FOR_DRIVERS:
-        rows = rows.sample(_ROWS_FOR_DRIVERS, random_state=0)
-    chances = to_confidence(model.judge(rows)[0])
-    if diagnosis.population:
-        weights = RiskWeights(chances, 1 - chances)
-    else:
-        weights = corrected_weights(chances, diagnosis.floor)
-    if source.weights is not None:
-        weights = weights.times(source.weights[rows.index].to_numpy())
-    return find_drivers(model, rows, weights)
-
-
-def _concerns(assessment: Assessment, diagnosis: Diagnosis, kind: str) -> list[Concern]:
+def _concerns(assessment: Assessment, diagnosis: Diagnosis, kind: str) -> list[TableConcern]:
     concerns, columns = [], diagnosis.columns
     if not assessment.has_signal:
         other = {LINEAR: TREES, TREES: LINEAR}.get(kind)
@@ -112,11 +90,63 @@ def _concerns(assessment: Assessment, diagnosis: Diagnosis, kind: str) -> list[C
         )
         is_faint = diagnosis.shares and assessment.signal_p_value < _FAINT_SIGNAL_LEVEL
         is_fatal = not is_faint or diagnosis.population is not None
-        concerns.append(Concern("no_signal", message, is_fatal))
+        concerns.append(TableConcern("no_signal", message, is_fatal))
     elif answer := assessment.nearly_everyone_is:
         concerns += diagnosis.request_for_share(f"These confidences make nearly everyone {answer}")
-    for found in assessment.population_concerns:
-        names = [repr(columns[place].name) for place in owners_of(columns, found.features)]
+    for concern in assessment.population_concerns:
+        names = [repr(columns[place].name) for place in owners_of(columns, concern.features)]
         where = f" See {listed(names[:_COLUMNS_NAMED])}." if names else ""
-        concerns.append(Concern(found.code, found.message + where))
+        concerns.append(TableConcern(concern.code, concern.message + where))
     return concerns
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: str
+    # How much the loss grows, as a share of itself, when the column's part is shuffled.
+    importance: float
+    effect: str
+
+
+def find_drivers(diagnosis: Diagnosis, model: TableModel) -> list[Driver]:
+    """Over everyone: the population, or else the positives and the negatives they stand for.
+
+    It scores the rows once, however many columns they have.
+    """
+    source = diagnosis.population or diagnosis.survey
+    features = source.features
+    if len(features) > _ROWS_TO_SHUFFLE:
+        features = features.sample(_ROWS_TO_SHUFFLE, random_state=0)
+    # A few rows are shuffled many times over, and many rows once.
+    places = np.resize(np.arange(len(features)), _ROWS_TO_SHUFFLE)
+    others = np.random.default_rng(0).permutation(places)
+    scores = model.judge(features)[0][places]
+    chances = to_confidence(scores)
+    if diagnosis.population:
+        weights = RiskWeights(chances, 1 - chances)
+    else:
+        weights = corrected_weights(chances, diagnosis.floor)
+    if source.weights is not None:
+        weights = weights.times(source.weights[features.index].to_numpy()[places])
+    loss, drivers = logistic_risk(scores, weights), []
+    for column, part in zip(model.columns, model.parts(features).T, strict=True):
+        growth = float(logistic_risk(scores - part[places] + part[others], weights) / loss - 1)
+        effect = _effect(features[column.name], part, column.kind)
+        drivers.append(Driver(column.name, growth, effect))
+    return sorted(drivers, key=lambda driver: -driver.importance)
+
+
+def _effect(values: pd.Series, part: Floats, kind: str) -> str:
+    if not np.ptp(part) or values.nunique() < 2:
+        return "no effect"
+    if kind in ("text", "trait"):
+        gains = pd.Series(part, index=values.index)
+        by_category = gains.groupby(values.replace("", "(blank)")).agg(["mean", "size"])
+        means = by_category.nlargest(10, "size")["mean"]
+        return f"most positive for {means.idxmax()}, least for {means.idxmin()}"
+    pair = np.array([values, part])[:, values.notna()]
+    trend = np.corrcoef(rankdata(pair, axis=1))[0, 1] if np.ptp(pair[1]) else 0
+    if not abs(trend) > 0.5:
+        return "no single direction"
+    more, less = ("later", "earlier") if kind == "date" else ("higher", "lower")
+    return f"{more if trend > 0 else less} is more likely positive"

@@ -12,7 +12,8 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from pconflearn.core.logits import Floats, to_logit
-from pconflearn.tabular.reading.survey import Survey
+from pconflearn.estimator.encoding import is_blank
+from pconflearn.tabular.reading.survey import SurveyTable
 
 COPY = "it all but copies the confidence"
 _ROWS_TO_JUDGE, _MOST_ROWS = 20, 20_000
@@ -25,64 +26,70 @@ _STRAY_POSITIVES, _STRAY_NEGATIVES = 0.025, 0.15
 _ROWS_TO_SEE_AN_EDGE = 100
 
 
-def suspects(survey: Survey) -> dict[str, str]:
+def suspects(survey: SurveyTable) -> dict[str, str]:
     """What the positives alone show, by column."""
     rows = survey.confidence.index[:_MOST_ROWS]
-    features, confidence, found = survey.features.loc[rows], survey.confidence[rows], {}
+    features, confidence, reasons = survey.features.loc[rows], survey.confidence[rows], {}
     for name, kind in survey.kinds.items():
         if _copies(features[name], confidence, kind):
-            found[name] = COPY
+            reasons[name] = COPY
         elif kind == "number" and _counts_upwards(features[name].dropna()):
-            found[name] = "it counts upwards, like an ID"
-    return found
+            reasons[name] = "it counts upwards, like an ID"
+    return reasons
 
 
 def leaks(
-    survey: Survey, everyone: pd.DataFrame, weights: pd.Series | None, share: float
+    survey: SurveyTable, everyone: pd.DataFrame, weights: pd.Series | None, share: float
 ) -> dict[str, str]:
     """What the population shows, if at most that share of it is positive."""
     weight = np.ones(len(everyone)) if weights is None else weights.to_numpy()
-    positives, found = survey.features.assign(**survey.traits), {}
+    positives, reasons = survey.features.assign(**survey.traits), {}
     for name in everyone:
-        own = positives[name]
-        if reason := next(_reasons(own, everyone[name], weight / weight.sum(), share), None):
-            found[name] = reason
-    return found
+        of_positives = positives[name]
+        if reason := next(
+            _reasons(of_positives, everyone[name], weight / weight.sum(), share), None
+        ):
+            reasons[name] = reason
+    return reasons
 
 
-def is_blank(values: pd.Series) -> pd.Series:
-    return values.isna() if values.dtype.kind == "f" else values == ""
-
-
-def _reasons(own: pd.Series, everyone: pd.Series, weight: Floats, share: float) -> Iterator[str]:
+def _reasons(
+    positives: pd.Series, everyone: pd.Series, weight: Floats, share: float
+) -> Iterator[str]:
     noise = weight @ weight
 
-    def only_positives(of_own: pd.Series, of_everyone: pd.Series, least: float) -> bool:
+    def only_positives(of_positives: pd.Series, of_everyone: pd.Series, least: float) -> bool:
         """Whether the population has no more such rows than its positives account for."""
-        rate, overall = of_own.mean(), min(weight @ of_everyone, 1)
+        rate, overall = of_positives.mean(), min(weight @ of_everyone, 1)
         pooled = (rate + overall) / 2
-        is_clear = rate - overall > 4 * np.sqrt(pooled * (1 - pooled) * (noise + 1 / len(own)))
+        is_clear = rate - overall > 4 * np.sqrt(
+            pooled * (1 - pooled) * (noise + 1 / len(positives))
+        )
         allowed = rate * (share + (1 - share) * _STRAY_NEGATIVES)
         margin = 1.5 * np.sqrt(overall * (1 - overall) * noise)
         return bool(rate >= least and is_clear and overall <= allowed + margin)
 
-    if is_blank(everyone).all() or only_positives(~is_blank(own), ~is_blank(everyone), 0.25):
+    if is_blank(everyone).all() or only_positives(~is_blank(positives), ~is_blank(everyone), 0.25):
         yield "it is filled for positives, and for hardly anyone else"
-    if own.dtype.kind != "f" or own.nunique() <= _MOST_STATES:
+    if positives.dtype.kind != "f" or positives.nunique() <= _MOST_STATES:
         overall = pd.Series(weight).groupby(everyone.to_numpy(), dropna=False).sum()
-        rates = own.value_counts(normalize=True, dropna=False).reindex(overall.index).fillna(0)
-        absent = overall.index[(rates <= _STRAY_POSITIVES * overall) & (overall * len(own) >= 5)]
-        if only_positives(~own.isin(absent), ~everyone.isin(absent), 0.9):
+        rates = (
+            positives.value_counts(normalize=True, dropna=False).reindex(overall.index).fillna(0)
+        )
+        absent = overall.index[
+            (rates <= _STRAY_POSITIVES * overall) & (overall * len(positives) >= 5)
+        ]
+        if only_positives(~positives.isin(absent), ~everyone.isin(absent), 0.9):
             yield "its values alone tell positives from the rest, like a status"
         return
-    if only_positives(own.fillna(0) != 0, everyone.fillna(0) != 0, 0.9):
+    if only_positives(positives.fillna(0) != 0, everyone.fillna(0) != 0, 0.9):
         yield "it is 0 for nearly everyone but positives"
-    if own.count() >= _ROWS_TO_SEE_AN_EDGE:
-        lowest, low, middle, high, highest = own.quantile([0, 0.1, 0.5, 0.9, 1])
+    if positives.count() >= _ROWS_TO_SEE_AN_EDGE:
+        lowest, low, middle, high, highest = positives.quantile([0, 0.1, 0.5, 0.9, 1])
         # A measurement thins out toward its ends. A rule cuts it off.
         beyond = (everyone < lowest) & (low - lowest < (middle - low) / 2)
         beyond |= (everyone > highest) & (highest - high < (high - middle) / 2)
-        if only_positives(pd.Series(True, own.index), ~beyond, 1):
+        if only_positives(pd.Series(True, positives.index), ~beyond, 1):
             yield "positives end at a sharp limit in it, and nearly all others lie beyond"
 
 

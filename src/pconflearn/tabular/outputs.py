@@ -1,20 +1,37 @@
-"""Which files a command may write: none that it reads, and none that it did not make."""
+"""Writing a command's files: never over one that it reads, or one that it did not make."""
 
 import csv
 import os
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pconflearn.core.errors import UserError
+from pconflearn.core.files import atomic_path
+from pconflearn.tabular.model import load_model
 
-SHEET = "predictions"
+_SHEET = "predictions"
 _SCORES = ["probability", "prediction", "unusual", "unusual_columns"]
 _OUR_STYLE = ".good, .unsure, .bad, .warning {"
 
 IsOurs = Callable[[Path], bool]
+# A spreadsheet would run it. A plain signed number is harmless.
+_FORMULA = re.compile(r"(?![-+]\d+\.?\d*$)(\s*[-+=@]|[\t\r])")
+# Any other unknown ending, such as .txt or .out, gets CSV.
+_OTHER_FORMATS = (
+    r"\.(xl.*|ods|numbers|(nd)?jsonl?|xml|html?|pdf|feather|arrow|orc|avro|h5|hdf5?|pkl|pickle"
+    r"|np[yz]|sav|dta|rds|sas7bdat|db|sqlite3?|gz|bz2|xz|zst|zip|7z|tar)"
+)
+
+Chunks = Iterable[pd.DataFrame]
 
 
 def report_beside(model: Path, ending: str) -> Path:
@@ -62,8 +79,6 @@ def is_report(title: str) -> IsOurs:
 
 
 def is_model(recalibrated: bool) -> IsOurs:
-    from pconflearn.tabular.model_file import load_model
-
     return lambda path: load_model(path).is_recalibrated == recalibrated
 
 
@@ -81,17 +96,12 @@ def is_prediction(columns: Collection[str]) -> IsOurs:
 def _header(path: Path) -> list[str]:
     with path.open("rb") as file:
         start = file.read(4)
-        if start == b"PAR1":
-            import pyarrow.parquet as pq
+    if start == b"PAR1":
+        return list(pq.read_schema(path).names)
+    if start.startswith(b"PK"):
+        from pconflearn.tabular.reading.workbooks import header_if_untouched
 
-            return list(pq.read_schema(path).names)
-        if start.startswith(b"PK"):
-            import openpyxl
-
-            book = openpyxl.load_workbook(file, read_only=True)
-            # A spreadsheet program signs what it saves.
-            is_untouched = book.sheetnames == [SHEET] and not book.properties.lastModifiedBy
-            return list(next(book[SHEET].values)) if is_untouched else []
+        return header_if_untouched(path, _SHEET)
     with path.open(encoding="utf-8", newline="") as text:
         line = text.readline(1 << 20)
     return next(csv.reader([line], delimiter="\t" if "\tprobability\t" in line else ","))
@@ -101,3 +111,49 @@ def _same(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
     return os.path.realpath(first) == os.path.realpath(second)
+
+
+def write_table(path: Path, chunks: Chunks) -> None:
+    """All chunks have the same columns. If making one fails, an earlier file stays as it was."""
+    writers: dict[str, Callable[[Path, Chunks], None]] = {
+        ".xlsx": _workbook,
+        **dict.fromkeys((".parquet", ".pq"), _parquet),
+        **dict.fromkeys((".tsv", ".tab"), partial(_text, delimiter="\t")),
+    }
+    ending = path.suffix.lower()
+    if ending not in writers and re.fullmatch(_OTHER_FORMATS, ending):
+        raise UserError(
+            f"cannot write {path} as {ending}: end its name in .csv, .tsv, .xlsx or .parquet"
+        )
+    with atomic_path(path) as temporary:
+        writers.get(ending, _text)(temporary, chunks)
+
+
+def _rows(chunks: Chunks) -> Iterator[Iterable[Any]]:
+    for number, chunk in enumerate(chunks):
+        if number == 0:
+            yield list(chunk.columns)
+        yield from zip(*(chunk[name].tolist() for name in chunk), strict=True)
+
+
+def _text(path: Path, chunks: Chunks, delimiter: str = ",") -> None:
+    def inert(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(map(inert, row) for row in _rows(chunks))
+
+
+def _parquet(path: Path, chunks: Chunks) -> None:
+    tables = (pa.Table.from_pandas(chunk, preserve_index=False) for chunk in chunks)
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _workbook(path: Path, chunks: Chunks) -> None:
+    from pconflearn.tabular.reading.workbooks import write_workbook
+
+    write_workbook(path, _SHEET, _rows(chunks))

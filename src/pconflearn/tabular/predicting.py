@@ -10,17 +10,17 @@ import pandas as pd
 
 from pconflearn.core.logits import to_confidence
 from pconflearn.estimator.encoding import name_key
-from pconflearn.tabular.drivers import main_reasons
 from pconflearn.tabular.model import Costs, TableModel
-from pconflearn.tabular.new_rows import Chunk, NewRows, open_rows, refuse_drift
-from pconflearn.tabular.outputs import is_prediction, require_ours
+from pconflearn.tabular.new_rows import Chunk, NewRows, open_rows
+from pconflearn.tabular.outputs import is_prediction, require_ours, write_table
 from pconflearn.tabular.reading.cells import text_of
-from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.tabular.reading.table import Table
-from pconflearn.tabular.writing import write_table
+from pconflearn.tabular.reading.table import InputTable, ReadOptions
 
 # Ranks go by it, since probabilities are rounded. No column's name is empty.
 _LOG_ODDS = ""
+_REASONS = 3
+# In log-odds: about one point of probability, at most.
+_SMALLEST_REASON = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Request:
 
 def predict_file(
     model: TableModel, source: Path, output: Path, request: Request, options: ReadOptions
-) -> tuple[dict[str, int], Table]:
+) -> tuple[dict[str, int], InputTable]:
     """Counts the rows `scored`, the `rows` written, and the `positive` and `unusual` of those."""
     id_column = request.id or model.id_column
     others = dict.fromkeys(request.keep, "--keep") | ({id_column: "--id"} if id_column else {})
@@ -50,8 +50,8 @@ def predict_file(
     def score(rows: NewRows) -> Iterator[pd.DataFrame]:
         for chunk in rows.chunks("Predicting"):
             counts["scored"] += len(chunk.cells)
-            yield _predict(model, rows, chunk, id_column, request)
-        refuse_drift(rows.table, rows.drifts, options)
+            yield _predict(model, rows.table, chunk, id_column, request)
+        rows.refuse_drift()
 
     def count(results: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for result in results:
@@ -68,10 +68,10 @@ def predict_file(
 
 
 def _predict(
-    model: TableModel, rows: NewRows, chunk: Chunk, id_column: str | None, request: Request
+    model: TableModel, table: InputTable, chunk: Chunk, id_column: str | None, request: Request
 ) -> pd.DataFrame:
     log_odds, is_positive = model.judge(chunk.features, request.costs)
-    unusual = rows.unusual_columns(chunk.features)
+    unusual = chunk.unusual_columns()
     ours = {
         "probability": to_confidence(log_odds).round(6),
         "prediction": is_positive.astype(np.int64),
@@ -79,16 +79,16 @@ def _predict(
         "unusual_columns": unusual,
     }
     if request.reasons:
-        typed = {
-            column.name: text_of(chunk.cells[rows.table.column(column.name)])
-            for column in model.columns
-        }
-        ours["reasons"] = main_reasons(model, chunk.features, typed)
+        ours["reasons"] = _main_reasons(model, table, chunk)
     taken = {*ours, *(["rank"] if request.rank or request.top else [])}
 
     def copied(name: str, role: str) -> dict[str, pd.Series]:
-        own = rows.table.column(name)
-        return {f"{own} ({role})" if name_key(own) in taken else own: text_of(chunk.cells[own])}
+        heading = table.column(name)
+        return {
+            f"{heading} ({role})" if name_key(heading) in taken else heading: text_of(
+                chunk.cells[heading]
+            )
+        }
 
     result = copied(id_column, "ID") if id_column else {"row": chunk.cells.index}
     taken |= set() if id_column else {"row"}
@@ -96,6 +96,24 @@ def _predict(
     for name in request.keep:
         result |= copied(name, "kept")
     return pd.DataFrame(result | {_LOG_ODDS: log_odds}, index=chunk.cells.index)
+
+
+def _main_reasons(model: TableModel, table: InputTable, chunk: Chunk) -> pd.Series:
+    """The columns that move each row farthest from a typical row of training, and which way."""
+    parts = model.parts(chunk.features)
+    cells = [(c.name, text_of(chunk.cells[table.column(c.name)]).tolist()) for c in model.columns]
+    largest = np.argsort(-np.abs(parts), axis=1, kind="stable")[:, :_REASONS]
+
+    def reason(row: int, place: int) -> str:
+        name, values = cells[place]
+        value = values[row].strip() or "blank"
+        return f"{name} = {value} ({'raises' if parts[row, place] > 0 else 'lowers'})"
+
+    reasons = [
+        "; ".join(reason(row, p) for p in places if abs(parts[row, p]) >= _SMALLEST_REASON)
+        for row, places in enumerate(largest.tolist())
+    ]
+    return pd.Series(reasons, index=chunk.features.index, dtype="str")
 
 
 def _ranked(results: Iterator[pd.DataFrame], request: Request) -> Iterator[pd.DataFrame]:

@@ -20,13 +20,13 @@ Range = tuple[float, float]
 
 
 def find_code(
-    values: pd.Series, usual: Range | None = None, has_real_nines: bool = False
+    values: pd.Series, trained: Range | None = None, has_real_nines: bool = False
 ) -> float | None:
-    """A customary code that stands apart from the other values, and from the `usual` range."""
+    """A customary code that stands apart from the other values, and from the `trained` range."""
     known = values.dropna().to_numpy()
     is_code = np.isin(known, _CODES)
     if (
-        usual is None
+        trained is None
         and (outlier := find_outlier(values)) is not None
         and _repeats_a_digit(outlier)
     ):
@@ -35,10 +35,10 @@ def find_code(
         return None
     others = np.unique(known[~is_code])
     # Prices end in 9.
-    if usual is None and (len(others) < 3 or np.mean(known[~is_code] % 10 == 9) > 0.5):
+    if trained is None and (len(others) < 3 or np.mean(known[~is_code] % 10 == 9) > 0.5):
         return None
     lowest, highest = (
-        float(end([*others[:1], *others[-1:], *(usual or ())])) for end in (min, max)
+        float(end([*others[:1], *others[-1:], *(trained or ())])) for end in (min, max)
     )
     spread = highest - lowest
     for value, count in pd.Series(known[is_code]).value_counts().items():
@@ -91,7 +91,9 @@ def may_be_ticks(cells: pd.Series) -> bool:
         return False
     lists = [boxes for boxes in cells.drop_duplicates().str.findall(r"\d+") if len(boxes) > 1]
     # 2,2 and 2,0 are decimals.
-    if any(len(set(own)) < len(own) or any(box[0] == "0" for box in own[1:]) for own in lists):
+    if any(
+        len(set(ticks)) < len(ticks) or any(box[0] == "0" for box in ticks[1:]) for ticks in lists
+    ):
         return False
     return bool(lists) and max(int(box) for boxes in lists for box in boxes) <= 20
 

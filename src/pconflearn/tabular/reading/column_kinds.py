@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pconflearn.core.wording import argument, counted
 from pconflearn.estimator.encoding import categories
@@ -13,7 +15,6 @@ from pconflearn.tabular.reading.cells import BOOLEANS, filled, stored, text_of
 from pconflearn.tabular.reading.codes import has_leading_zeros, may_be_ticks
 from pconflearn.tabular.reading.dates import read_dates
 from pconflearn.tabular.reading.numbers import Readings, read_numbers
-from pconflearn.tabular.reading.personal import personal_details
 
 ONE_VALUE = "it has one value only"
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$)|[a-z]I[Dd]$")
@@ -21,6 +22,24 @@ _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$)|[a-z]I[Dd]$")
 _ROWS_TO_JUDGE = 20
 # More different numbers than this are measurements, not a list of choices.
 _MOST_CHOICES = 12
+_ROWS_TO_SAMPLE = 1000
+_STREETS = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|boulevard|blvd|court|ct|place|close"
+# For each: what its cells look like in any column; a name; and what is then enough of its cells.
+_PERSONAL_DETAILS = {
+    "e-mail addresses": (r"[^\s@]@[^\s@]+\.\pL{2}", r"e-?mail", "@"),
+    "telephone numbers": (
+        r"^(?:\+\d{1,3}[ ./(-]+\d[\d ()./-]{6,}|\+\d{10,15}"
+        r"|(?:1[ .-])?\(?\d{3}\)?[ .-] ?\d{3}[.-]\d{4}"
+        r"|\(\d{2,5}\) ?\d[\d -]{5,}|0\d{2,4}[ /-]\d{3,4} ?\d{3,4}|0\d(?:[ .]\d\d){4})$",
+        r"phone|mobil|(^|[\W_])(tel|cell|fax|handy)([\W_]|$)|tel[eé]fon|msisdn|whatsapp",
+        r"^\D{0,2}(?:\d[ ()./-]{0,2}){7,15}(?:(?:x|ext)\.? ?\d+)?$",
+    ),
+    "addresses": (
+        rf"^\d+[a-z]?,? .*\pL.* (?:{_STREETS})\b|(?:straße|strasse|str\.|straat|gatan|vej) \d",
+        r"add?ress|(^|[\W_])(addr|ip)([\W_]|$)|street|stra(ß|ss)e|anschrift|direcci",
+        r"\d.*\pL{3}|\pL{3}.*\d|^\d+(?:\.\d+){3}$",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +53,9 @@ class Guess:
 def guess_kind(cells: pd.Series, is_number: bool) -> Guess:
     """The kind that most cells are. One typing slip must not turn numbers into categories."""
     values = filled(cells)
-    if (own := stored(values)) is not None and kind_of(own) == "date":
+    if (typed := stored(values)) is not None and kind_of(typed) == "date":
         return Guess("date", read_dates(values))
-    if is_number or own is not None or _are_booleans(values):
+    if is_number or typed is not None or _are_booleans(values):
         return Guess("number", read_numbers(values))
     if not values.str.contains("[0-9\uff10-\uff19]").any() or has_leading_zeros(values):
         return Guess("text")
@@ -66,17 +85,17 @@ def _are_booleans(values: pd.Series) -> bool:
 
 
 def reason_not_to_read(cells: pd.Series, is_text: bool, is_wanted: bool) -> str | None:
-    if not is_wanted and (details := personal_details(cells)):
+    if not is_wanted and (details := _personal_details(cells)):
         return f"it holds {details}"
-    if (own := stored(cells)) is not None and not is_text:
-        contents = {"binary": "binary data", "nested": "lists or records"}.get(kind_of(own))
+    if (typed := stored(cells)) is not None and not is_text:
+        contents = {"binary": "binary data", "nested": "lists or records"}.get(kind_of(typed))
         return contents and f"it holds {contents}; --text {argument(cells.name)} reads them as text"
     return None
 
 
 def words_around_numbers(cells: pd.Series) -> str | None:
     """Such as "about #", if most cells are that with many different numbers, and are no IDs."""
-    values = filled(cells.iloc[:1000])
+    values = filled(cells.iloc[:_ROWS_TO_SAMPLE])
     if values.nunique() <= _MOST_CHOICES or _ID_NAME.search(cells.name):
         return None
     forms = values.str.replace(r"\d(?:[\d.,]*\d)?", "#", regex=True).value_counts()
@@ -89,7 +108,7 @@ def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | N
     if kind == "text":
         values = categories(cells := text_of(cells))
     else:
-        values = cells if (own := stored(cells)) is None else pd.Series(as_numbers(own))
+        values = cells if (typed := stored(cells)) is None else pd.Series(as_numbers(typed))
     distinct = values.nunique(dropna=False)
     if (distinct == 1 or kind != "text") and filled(cells).empty:
         return "it is empty"
@@ -106,4 +125,19 @@ def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | N
     if kind == "text":
         way_out = "Group them, or name the column after --ignore"
         limits.require(f"categories in {cells.name!r}", distinct, limits.CATEGORIES, way_out)
+    return None
+
+
+def _personal_details(cells: pd.Series) -> str | None:
+    """How to reach a person, which tells a model nothing, and which a model must not hold."""
+    sample = pa.array(text_of(filled(cells).iloc[:_ROWS_TO_SAMPLE]))
+    # Most columns are plain numbers, and compiling the patterns for each of them is slow.
+    has_marks = pc.any(pc.match_substring_regex(sample, r"[@+ (]|\d[-./].*[-./]")).as_py()
+    for kind, (anywhere, name, under_that_name) in _PERSONAL_DETAILS.items():
+        is_named = re.search(name, str(cells.name), re.IGNORECASE)
+        pattern = f"{anywhere}|{under_that_name}" if is_named else anywhere
+        if is_named or has_marks:
+            matches = pc.match_substring_regex(sample, pattern, ignore_case=True)
+            if len(sample) and pc.sum(matches).as_py() > len(sample) / 3:
+                return kind
     return None

@@ -1,5 +1,9 @@
 """Reading the column of confidences: probabilities, percentages, or answers on a survey scale."""
 
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
 import pandas as pd
 
 from pconflearn.confidence import NOT_LABELS, from_scale, looks_like_labels
@@ -10,9 +14,19 @@ from pconflearn.tabular.reading.cells import text_of
 from pconflearn.tabular.reading.codes import find_code
 from pconflearn.tabular.reading.numbers import LETTERS, read_numbers
 from pconflearn.tabular.reading.parsing import Parser, cell_error, missing_option
-from pconflearn.tabular.reading.scales import Scale, five_point_scale
-from pconflearn.tabular.reading.table import Table
+from pconflearn.tabular.reading.table import InputTable
 
+_ENDS = r"\s*(-?\d{1,6})\s*(?:-|\u2013|to|\.\.|:)\s*\+?(-?\d{1,6})\s*"
+_YES, _NO = "(?:likely|sure|certain|agree|confident)", "(?:unlikely|unsure|uncertain|disagree)"
+_VERY, _SOMEWHAT = "(?:very|extremely|highly|strongly|completely)", "(?:somewhat |fairly )?"
+# The customary wordings of five points, from the lowest.
+_FIVE_POINTS = (
+    f"{_VERY} {_NO}|not at all {_YES}|definitely (?:would |will )?not",
+    f"{_SOMEWHAT}(?:unlikely|disagree)|not (?:very |so )?likely|probably (?:would |will )?not",
+    "neutral|neither.*|undecided|maybe|might or might not",
+    f"{_SOMEWHAT}(?:likely|agree)|probably(?: yes| would| will)?",
+    f"{_VERY} {_YES}|definitely(?: yes| would| will)?",
+)
 _WORD_LABELS = {"yes", "no", "y", "n", "true", "false", "positive", "negative"}
 _COMMON_TOPS = (5, 7, 10, 100)
 _MOST_ANSWERS = 12
@@ -22,8 +36,63 @@ _POINT_FIRST = f"^[(\\[]?(-?[0-9]{{1,3}})[- .:=()\\]\u2013\u2014]+{_LABEL}$"
 _POINT_LAST = rf"^{_LABEL}?[ (\[:=](\d{{1,3}})[)\]]?$"
 
 
+@dataclass(frozen=True)
+class Scale:
+    """Either its two ends, or its answers with their confidences."""
+
+    ends: tuple[int, int] | None = None
+    answers: dict[str, float] = field(default_factory=dict)
+    # Otherwise its confidences are equal slices, which is only our convention.
+    is_stated: bool = False
+
+    def describe(self) -> str:
+        if self.ends:
+            low, high = from_scale(np.array(self.ends), *self.ends)
+            return f"{self.ends[0]} means {low:.3g} and {self.ends[1]} means {high:.3g}"
+        return ", ".join(f"{answer} means {value:.3g}" for answer, value in self.answers.items())
+
+
+def parse_scale(text: str) -> Scale:
+    """From 1-5, from answers in rising order, or from ANSWER=CONFIDENCE pairs."""
+    ends = re.fullmatch(_ENDS, text)
+    if ends and int(ends[2]) - int(ends[1]) >= 2:
+        return Scale((int(ends[1]), int(ends[2])))
+    entries = [entry.strip() for entry in text.split(";" if ";" in text else ",") if entry.strip()]
+    pairs = [entry.rpartition("=") for entry in entries]
+    scale = None
+    if pairs and all(answer.strip() for answer, _, _ in pairs):
+        values = read_numbers(pd.Series([pair[2].strip() for pair in pairs], dtype="str")).smallest
+        if values.between(0, 1).all():
+            answers = {p[0].strip(): v for p, v in zip(pairs, values, strict=True)}
+            scale = Scale(answers=answers, is_stated=True)
+    elif len(entries) >= 3 and "=" not in text:
+        points = from_scale(np.arange(len(entries), dtype=np.float64), 0, len(entries) - 1)
+        scale = Scale(answers=dict(zip(entries, points.tolist(), strict=True)))
+    if scale and len(set(map(name_key, scale.answers))) == len(entries) > 1:
+        return scale
+    raise UserError(
+        f"cannot use --scale {text}: give the lowest and the highest of three or more points, as "
+        "in --scale 1-5; or each answer once, from the lowest, as in --scale no,maybe,yes; or "
+        "each with its confidence, as in --scale 1=2%,2=30%,3=90%. Confidences from 0 to 1 need "
+        "no scale"
+    )
+
+
+def _five_point_scale(answers: list[str]) -> Scale | None:
+    """If each answer is a customary wording of a different one of five points."""
+    points = {
+        point: answer
+        for answer in answers
+        for point, wording in enumerate(_FIVE_POINTS)
+        if re.fullmatch(wording, answer)
+    }
+    if len(points) < len(answers):
+        return None
+    return Scale(answers={points[p]: float(from_scale(np.array(p), 0, 4)) for p in sorted(points)})
+
+
 def read_confidence(
-    table: Table, parser: Parser, cells: pd.Series, scale: Scale | None
+    table: InputTable, parser: Parser, cells: pd.Series, scale: Scale | None
 ) -> tuple[pd.Series, Scale | None]:
     """`cells` has no blanks. Also gives the scale as it was applied."""
     column = f"{table.path}, column {cells.name!r}"
@@ -60,12 +129,14 @@ def read_confidence(
     return values, None
 
 
-def _fault(table: Table, cells: pd.Series, faulty: pd.Series, fault: str) -> UserError:
+def _fault(table: InputTable, cells: pd.Series, faulty: pd.Series, fault: str) -> UserError:
     option = missing_option(cells.name, cells[faulty.idxmax()])
     return cell_error(table, cells, faulty, f"{fault}. If it means no answer, add {option}")
 
 
-def _from_answers(table: Table, cells: pd.Series, points: pd.Series, scale: Scale) -> pd.Series:
+def _from_answers(
+    table: InputTable, cells: pd.Series, points: pd.Series, scale: Scale
+) -> pd.Series:
     answers = pd.Series(list(scale.answers), dtype="str")
     by_word = dict(zip(map(name_key, answers), scale.answers.values(), strict=True))
     by_point = {
@@ -81,7 +152,7 @@ def _from_answers(table: Table, cells: pd.Series, points: pd.Series, scale: Scal
 
 def _worded_scale(column: str, cells: pd.Series, scale: Scale | None) -> Scale:
     answers = sorted(categories(cells).unique())
-    customary = five_point_scale(answers)
+    customary = _five_point_scale(answers)
     if customary and scale and scale.ends and scale.ends[1] - scale.ends[0] == 4:
         return customary
     example = argument(",".join(customary.answers if customary else answers))
@@ -94,7 +165,7 @@ def _worded_scale(column: str, cells: pd.Series, scale: Scale | None) -> Scale:
 
 
 def _from_points(
-    table: Table, parser: Parser, cells: pd.Series, values: pd.Series, ends: tuple[int, int]
+    table: InputTable, parser: Parser, cells: pd.Series, values: pd.Series, ends: tuple[int, int]
 ) -> pd.Series:
     if (is_percent := cells.str.endswith("%")).any():
         raise cell_error(table, cells, is_percent, "is a percentage, so leave out --scale")

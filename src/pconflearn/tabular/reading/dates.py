@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from pconflearn.estimator.typed_columns import as_numbers, kind_of
@@ -29,14 +30,14 @@ _YEARS_AHEAD, _YEARS_BACK = 10, 40
 def read_dates(cells: pd.Series) -> Readings:
     """With the day before the month, and after it. The cells are stripped, and none is blank."""
     if (values := stored(cells)) is not None and kind_of(values) == "date":
-        return Readings(dict.fromkeys(("dmy", "mdy"), pd.Series(as_numbers(values), cells.index)))
+        return Readings(dict.fromkeys(("dmy", "mdy"), as_numbers(values)), cells.index)
     cells = text_of(cells)
     # Most text is no date, and most dates repeat.
     candidates = cells[cells.str.contains(r"\d[-/. Qq]|[ ]\d{2}")].drop_duplicates()
     text = pd.Series(candidates.to_numpy(), index=candidates.to_numpy(), dtype="str")
-    whole = _days(text[text.str.fullmatch(rf"{_YEAR_FIRST}|{_MONTH} \d{{4}}", case=False)])
+    year_first = _days(text[text.str.fullmatch(rf"{_YEAR_FIRST}|{_MONTH} \d{{4}}", case=False)])
     before, year, time = _parts(text, _NAMED)
-    certain = pd.concat([whole, _in_its_century(before, year, time)])
+    certain = pd.concat([year_first, _in_its_century(before, year, time)])
 
     first, mark, second, year, time = _parts(text, _YEAR_LAST)
 
@@ -47,12 +48,11 @@ def read_dates(cells: pd.Series) -> Readings:
     day_first = read(second, first, second.astype(int) <= 12)
     # Nobody writes the month first with dots.
     month_first = read(first, second, (first.astype(int) <= 12) & (mark != "."))
-    return Readings(
-        {
-            order: cells.map(pd.concat([certain, days])).astype("float64")
-            for order, days in (("dmy", day_first), ("mdy", month_first))
-        }
-    )
+    ways = {
+        order: cells.map(pd.concat([certain, days])).to_numpy(np.float64)
+        for order, days in (("dmy", day_first), ("mdy", month_first))
+    }
+    return Readings(ways, cells.index)
 
 
 def may_lie_ahead(cells: pd.Series, days: pd.Series, earliest: float | None) -> pd.Series:

@@ -31,7 +31,7 @@ _SHORT_NUMBER = re.compile(r"\W*\d[^a-z]*[a-z]{0,3}\W*|[a-z]{1,3}\W+\d[^a-z]*", 
 
 
 @dataclass(frozen=True)
-class _Habits:
+class _ColumnProfile:
     """What a column's first cells are like."""
 
     counts: Counter[str]
@@ -56,21 +56,21 @@ class Layout:
         plain = [row for row in rows if not _SUMMARY_WORD.search(_first_value(row))]
         self._quantities = _quantities({_value(cell) for row in rows for cell in row})
         body = plain[min(_MOST_HEADING_ROWS, len(plain) // 2) :]
-        self._columns = [self._habits(body, place) for place in range(width)]
-        first = next((place for place, own in enumerate(self._columns) if own.counts), 0)
+        self._columns = [self._profile(body, place) for place in range(width)]
+        first = next((place for place, column in enumerate(self._columns) if column.counts), 0)
         self._labels = slice(first + _LABEL_COLUMNS)
 
     def further_headings(self) -> list[Row]:
-        """Survey exports put the questions, and then their codes, under the names."""
+        """SurveyTable exports put the questions, and then their codes, under the names."""
         headings = []
         for row in self._top:
-            cells = [(own, cell) for own, cell in self._values(row) if own.counts]
+            cells = [(column, cell) for column, cell in self._values(row) if column.counts]
             is_data = any(
-                cell in own.counts or (own.is_quantity and cell in self._quantities)
-                for own, cell in cells
+                cell in column.counts or (column.is_quantity and cell in self._quantities)
+                for column, cell in cells
             )
-            among_numbers = sum(own.is_quantity for own, _ in cells)
-            new = sum(own.is_quantity or own.is_new_answer(cell) for own, cell in cells)
+            among_numbers = sum(column.is_quantity for column, _ in cells)
+            new = sum(column.is_quantity or column.is_new_answer(cell) for column, cell in cells)
             # A row of data may have a rare answer or two.
             if is_data or (among_numbers < 2 and new < 3):
                 break
@@ -84,28 +84,28 @@ class Layout:
             return "a note"
         return None
 
-    def _habits(self, rows: Sequence[Row], place: int) -> _Habits:
+    def _profile(self, rows: Sequence[Row], place: int) -> _ColumnProfile:
         counts = Counter(filter(None, (_value(row[place]) for row in rows if place < len(row))))
         quantities = sum(count for cell, count in counts.items() if cell in self._quantities)
         is_always_filled = bool(counts) and counts.total() >= 0.9 * len(rows)
-        return _Habits(counts, quantities > counts.total() / 2, is_always_filled)
+        return _ColumnProfile(counts, quantities > counts.total() / 2, is_always_filled)
 
-    def _values(self, row: Row) -> list[tuple[_Habits, str]]:
+    def _values(self, row: Row) -> list[tuple[_ColumnProfile, str]]:
         pairs = zip(self._columns, map(_value, row), strict=False)
-        return [(own, cell) for own, cell in pairs if cell]
+        return [(column, cell) for column, cell in pairs if cell]
 
     def _is_summary(self, row: Row) -> bool:
         """It has a label, where such a word is out of place or the row has gaps."""
         texts = [pair for pair in self._values(row) if not _SHORT_NUMBER.fullmatch(pair[1])]
         if not texts or not _SUMMARY_WORD.search(texts[0][1]):
             return False
-        (own, label), *others = texts
-        if (own.is_quantity or own.is_unique) and _ONLY_SUMMARY_WORDS.fullmatch(label):
+        (labelled, label), *others = texts
+        if (labelled.is_quantity or labelled.is_unique) and _ONLY_SUMMARY_WORDS.fullmatch(label):
             # A firm named Total has an ordinary region.
-            return not any(habits.counts[cell] > 1 for habits, cell in others)
+            return not any(column.counts[cell] > 1 for column, cell in others)
         return all(_SUMMARY_WORD.search(cell) for _, cell in others) and any(
-            habits.is_always_filled and not habits.is_quantity and not _value(cell)
-            for habits, cell in zip(self._columns, row, strict=False)
+            column.is_always_filled and not column.is_quantity and not _value(cell)
+            for column, cell in zip(self._columns, row, strict=False)
         )
 
     def _is_note(self, row: Row) -> bool:
@@ -113,8 +113,8 @@ class Layout:
         return any(
             " " in cell
             and not _SHORT_NUMBER.fullmatch(cell)
-            and sum(" " in other for other in own.counts.elements()) < own.counts.total() / 5
-            for own, cell in self._values(row)
+            and sum(" " in other for other in column.counts.elements()) < column.counts.total() / 5
+            for column, cell in self._values(row)
         )
 
 
@@ -138,7 +138,9 @@ def _quantities(cells: set[str]) -> set[str]:
 
 def count_closing_summaries(table: pd.DataFrame) -> int:
     """How many last rows hold the sums or means of those above, under any label or none."""
-    last = pd.DataFrame({name: text_of(own) for name, own in table[-_MOST_SUMMARY_ROWS:].items()})
+    last = pd.DataFrame(
+        {name: text_of(cells) for name, cells in table[-_MOST_SUMMARY_ROWS:].items()}
+    )
     for count in range(min(_MOST_SUMMARY_ROWS, len(table) - 5), 0, -1):
         body = table.iloc[:-count]
         if all(_summarises(last.iloc[-place], body) for place in range(1, count + 1)):
@@ -153,20 +155,20 @@ def _summarises(row: pd.Series, body: pd.DataFrame) -> bool:
         return False
     sums = means = 0
     for name in numbers:
-        above, found = read_numbers(filled(body[name])), set()
-        own = read_numbers(pd.Series([cells[name]], dtype="str"))
-        for mark in own.ways:
-            values, value = above.values(mark).dropna(), own.values(mark).iloc[0]
+        above, matches = read_numbers(filled(body[name])), set()
+        readings = read_numbers(pd.Series([cells[name]], dtype="str"))
+        for mark in readings.ways:
+            values, value = above.values(mark).dropna(), readings.values(mark).iloc[0]
             decimals = len(re.sub(r"\D", "", cells[name].partition(mark)[2]))
             rounding = 0.5001 * 10.0**-decimals + 1e-9 * abs(value)
             if abs(values.sum() - value) <= rounding and np.count_nonzero(values) > 2:
-                found.add("sum" if abs(value) > 2 * values.abs().max() else "other")
+                matches.add("sum" if abs(value) > 2 * values.abs().max() else "other")
             if abs(values.mean() - value) <= rounding:
                 # A whole number near the mean may be chance; a new, finer one is not.
-                found.add("mean" if value not in values.to_numpy() else "other")
+                matches.add("mean" if value not in values.to_numpy() else "other")
             if value == len(body):
-                found.add("other")
-        if not found:
+                matches.add("other")
+        if not matches:
             return False
-        sums, means = sums + ("sum" in found), means + ("mean" in found)
+        sums, means = sums + ("sum" in matches), means + ("mean" in matches)
     return sums > 0 or means > 1 or (means > 0 and len(cells) < len(row))

@@ -12,9 +12,9 @@ UNPACKED_XLSX_BYTES = 1 << 30
 XLSX_ROWS = 1_048_576
 
 
-def require(what: str, found: int, limit: int, way_out: str) -> None:
-    if found > limit:
-        raise UserError(f"too many {what}: {found:,}, where the limit is {limit:,}. {way_out}")
+def require(what: str, count: int, limit: int, way_out: str) -> None:
+    if count > limit:
+        raise UserError(f"too many {what}: {count:,}, where the limit is {limit:,}. {way_out}")
 
 
 def require_fits_in_memory(rows: int, columns: int) -> None:

@@ -1,7 +1,6 @@
 """Reading numbers as people write them: 1,234.5 or 1.234,5; $12; (7); 80%; 7.4 km; 1:30:00."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 from pconflearn.core.logits import Floats
 from pconflearn.estimator.typed_columns import SECONDS, as_numbers, is_time_span, kind_of
 from pconflearn.tabular.reading.cells import BOOLEANS, stored, text_of
-from pconflearn.tabular.reading.units import unit_key
 
 _CODES = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn|zł|kč"
 _CODES += r"|(?:kr|fr|rs)\.?"
@@ -29,6 +27,23 @@ _TIME_SPAN = (
 )
 _AS_DIGITS = BOOLEANS | {"yes": "1", "y": "1", "no": "0", "n": "0", "1": "1", "0": "0"}
 _DIGIT_WORDS = pa.array(list(_AS_DIGITS), pa.large_string())
+# After these, a bare number in the same column could be on either scale.
+MULTIPLES = {"k", "m", "mn", "mio", "bn", "b", "tsd", "thousand", "million", "billion", "lakh"}
+_SPELLINGS = {
+    "kilometer": "km",
+    "kilometre": "km",
+    "mile": "mi",
+    "year": "y",
+    "yr": "y",
+    "hour": "h",
+    "hr": "h",
+    "minute": "min",
+    "second": "s",
+    "sec": "s",
+    "kilogram": "kg",
+    "percent": "%",
+}
+_CURRENCIES = {"$": "usd", "€": "eur", "£": "gbp", "¥": "jpy", "₹": "inr"}
 
 
 def _pattern(mark: str, separator: str) -> str:
@@ -41,54 +56,50 @@ def _pattern(mark: str, separator: str) -> str:
 class Readings:
     """A column read in each of two ways. A cell is NaN where it makes no sense in that way."""
 
-    ways: dict[str, pd.Series]
+    # Arrays, since on a wide table pandas' cost for each operation outweighs the work.
+    ways: dict[str, Floats]
+    rows: pd.Index
     # Each cell's unit, or "". None if the cells are all plain numbers, or are dates.
     units: pd.Series | None = None
 
     @property
     def smallest(self) -> pd.Series:
-        return np.fmin(*self.ways.values())
+        return pd.Series(np.fmin(*self.ways.values()), self.rows)
 
     @property
     def readable(self) -> pd.Series:
-        first, second = self._arrays()
-        return self._by_row(~(np.isnan(first) & np.isnan(second)))
+        return self.smallest.notna()
 
     @property
     def ambiguous(self) -> pd.Series:
-        first, second = self._arrays()
-        return self._by_row((first < second) | (first > second))
+        first, second = self.ways.values()
+        return pd.Series((first < second) | (first > second), self.rows)
 
     @property
     def evidence(self) -> set[str]:
         """The ways that some cell can only be read in."""
-        first, second = map(np.isnan, self._arrays())
+        first, second = map(np.isnan, self.ways.values())
         only = (second & ~first, first & ~second)
         return {way for way, cells in zip(self.ways, only, strict=True) if cells.any()}
 
     def values(self, preferred: str | None) -> pd.Series:
-        first, second = self._arrays()[:: -1 if preferred == list(self.ways)[1] else 1]
-        return self._by_row(np.where(np.isnan(first), second, first))
-
-    def _arrays(self) -> list[Floats]:
-        # On a wide table, pandas' cost for each operation outweighs the work.
-        return [values.to_numpy(np.float64) for values in self.ways.values()]
-
-    def _by_row(self, values: Any) -> pd.Series:
-        return pd.Series(values, index=next(iter(self.ways.values())).index)
+        first, second = (self.ways[way] for way in sorted(self.ways, key=lambda w: w != preferred))
+        return pd.Series(np.where(np.isnan(first), second, first), self.rows)
 
 
 def read_numbers(cells: pd.Series) -> Readings:
     """With a decimal point, and with a decimal comma. The cells are stripped, and none is blank."""
-    if (own := stored(cells)) is not None and kind_of(own) == "number":
-        return _certain(_within_reach(as_numbers(own)), cells, SECONDS if is_time_span(own) else "")
+    if (typed := stored(cells)) is not None and kind_of(typed) == "number":
+        return _certain(
+            _within_reach(as_numbers(typed)), cells, SECONDS if is_time_span(typed) else ""
+        )
     cells = text_of(cells)
     plain = pa.array(cells, pa.large_string())
     if _matches(plain, _PLAIN).all():
         point, either = _floats(plain), _matches(plain, _EITHER)
         comma = np.where(np.asarray(pc.match_substring(plain, ".")), np.nan, point)
         comma[either] = _floats(pc.replace_substring(plain.filter(either), ".", ""))
-        return Readings({".": pd.Series(point, cells.index), ",": pd.Series(comma, cells.index)})
+        return Readings({".": point, ",": comma}, cells.index)
 
     if pc.all(pc.is_in(pc.utf8_lower(plain), _DIGIT_WORDS)).as_py():
         return _certain(cells.str.lower().map(_AS_DIGITS).to_numpy(np.float64), cells, "")
@@ -105,7 +116,7 @@ def read_numbers(cells: pd.Series) -> Readings:
     parts = pc.extract_regex(pa.array(text), _UNIT)
     number, unit = (_series(pc.struct_field(parts, field), cells) for field in ("number", "unit"))
     unit = unit.fillna("").mask(text.str.endswith("%"), "%")
-    units = unit.map({own: unit_key(own) for own in unit.unique()}).astype("str")
+    units = unit.map({name: unit_key(name) for name in unit.unique()}).astype("str")
     text, is_percent = number.fillna(text), units == "%"
     text = _replace(_replace(text, r"\s*%$", ""), r"^\(\s*(.*?)\s*\)$", r"-\1")
     text = _replace(_replace(text, r"^([\d.,' ]*\d)-$", r"-\1"), r"^([-+])\s+", r"\1")
@@ -115,13 +126,13 @@ def read_numbers(cells: pd.Series) -> Readings:
         digits = _replace(valid, f"[{separator} ']", "").str.replace(mark, ".", regex=False)
         values = pd.Series(_floats(pa.array(digits)), digits.index).reindex(cells.index)
         # Rounded, so that 7% is the very number that 0.07 is.
-        ways[mark] = values.mask(is_percent, (values / 100).round(14))
-    return Readings(ways, units)
+        ways[mark] = values.mask(is_percent, (values / 100).round(14)).to_numpy()
+    return Readings(ways, cells.index, units)
 
 
 def _certain(values: Floats, like: pd.Series, unit: str) -> Readings:
     units = pd.Series(unit, index=like.index, dtype="str") if unit else None
-    return Readings(dict.fromkeys(".,", pd.Series(values, like.index)), units)
+    return Readings(dict.fromkeys(".,", values), like.index, units)
 
 
 def _seconds(cells: pd.Series) -> Floats:
@@ -154,3 +165,15 @@ def _floats(cells: pa.Array) -> Floats:
 def _within_reach(values: Floats) -> Floats:
     # Beyond this, a square overflows.
     return np.where(np.abs(values) < 1e150, values, np.nan)
+
+
+def unit_key(text: str) -> str:
+    plain = text.lower().rstrip(".")
+    plain = plain.removesuffix("s") if len(plain) > 2 else plain
+    return _SPELLINGS.get(plain, plain)
+
+
+def currencies(cells: pd.Series) -> list[str]:
+    """The signs of those among the commonest currencies that the cells name."""
+    text = "".join(cells.tolist()).lower()
+    return [sign for sign, code in _CURRENCIES.items() if sign in text or code in text]

@@ -9,7 +9,7 @@ import pyarrow.dataset as ds
 
 from pconflearn.core.errors import UserError
 from pconflearn.estimator.typed_columns import widened
-from pconflearn.tabular.reading.account import reading
+from pconflearn.tabular.reading.log import reading
 
 # Their folders keep the files of rows that have since been changed or deleted.
 _VERSIONED = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}

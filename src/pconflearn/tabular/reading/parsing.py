@@ -3,20 +3,23 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.wording import argument, counted, listed
-from pconflearn.estimator.encoding import categories, name_key
+from pconflearn.estimator.encoding import NumberColumn, categories, name_key, typical_size
 from pconflearn.estimator.typed_columns import SECONDS, is_counted_in_ticks, ticks
 from pconflearn.tabular.reading.cells import BOOLEAN_WORDS, blanked, filled, stored, text_of
 from pconflearn.tabular.reading.codes import find_code, find_outlier, has_scales_to_nine
 from pconflearn.tabular.reading.dates import may_lie_ahead, read_dates
-from pconflearn.tabular.reading.numbers import Readings, read_numbers
-from pconflearn.tabular.reading.options import ReadOptions
-from pconflearn.tabular.reading.table import Table
-from pconflearn.tabular.reading.units import MULTIPLES, ROWS_TO_JUDGE, Usual, currencies, distance
+from pconflearn.tabular.reading.numbers import MULTIPLES, Readings, currencies, read_numbers
+from pconflearn.tabular.reading.table import InputTable, ReadOptions
 
+# Fewer rows say little of their column.
+ROWS_TO_JUDGE = 5
+# Typical values that differ by more than this are in different units.
+FAR_RATIO = 8
 READERS = {"number": read_numbers, "date": read_dates}
 _QUESTIONS = {
     "number": "could have a decimal mark or a thousands separator. Add --decimal . or --decimal ,",
@@ -24,7 +27,7 @@ _QUESTIONS = {
 }
 
 
-def cell_error(table: Table, cells: pd.Series, faulty: pd.Series, fault: str) -> UserError:
+def cell_error(table: InputTable, cells: pd.Series, faulty: pd.Series, fault: str) -> UserError:
     """Names the first of the cells for which `faulty` is true."""
     row, others = faulty.idxmax(), int(faulty.sum()) - 1
     more = f" (and {others:,} more like it)" if others else ""
@@ -49,10 +52,10 @@ def traits(cells: pd.Series) -> pd.Series:
 
 
 def _in_another_unit(
-    values: pd.Series, units: pd.Series, unit: str, usual: Usual | None
+    values: pd.Series, units: pd.Series, unit: str, trained: NumberColumn | None
 ) -> pd.Series:
     is_bare, is_percent = units == "", units == "%"
-    odd = ~(is_bare | is_percent | units.isin([unit, usual and usual.unit]))
+    odd = ~(is_bare | is_percent | units.isin([unit, trained and trained.unit]))
     # 7% goes with 0.07, but not with 7.
     is_large = is_bare & (values.abs() > max(1, 2 * values[is_percent].abs().max()))
     if unit == "%":
@@ -60,18 +63,29 @@ def _in_another_unit(
     return odd | (is_percent & (is_large.any() or unit != "")) | (is_bare & (unit in MULTIPLES))
 
 
-def _is_odd(values: pd.Series, usual: Usual) -> bool:
+def _distance(values: pd.Series, trained: NumberColumn) -> float:
+    """How far the values' size is from training's, where over 1 is too far for one unit."""
+    size = typical_size(values)
+    if not size or not trained.size:
+        return 0.0
+    return float(abs(np.log(size / trained.size)) / np.log(FAR_RATIO))
+
+
+def _is_odd(values: pd.Series, trained: NumberColumn) -> bool:
     """Of values of an unusual size: a few that training's range holds may just be extreme."""
-    return len(values) >= ROWS_TO_JUDGE or not values.between(usual.lowest, usual.highest).any()
+    return len(values) >= ROWS_TO_JUDGE or not values.between(trained.lowest, trained.highest).any()
 
 
 class Parser:
-    """It remembers how the table's earlier cells were written. `usual` is by column."""
+    """It remembers how the table's earlier cells were written. `trained` is by column."""
 
     def __init__(
-        self, table: Table, options: ReadOptions, usual: Mapping[str, Usual] | None = None
+        self,
+        table: InputTable,
+        options: ReadOptions,
+        trained: Mapping[str, NumberColumn] | None = None,
     ) -> None:
-        self._table, self._usual = table, usual or {}
+        self._table, self._trained = table, trained or {}
         self._stated = {"number": options.decimal, "date": options.date_order}
         self._evidence: dict[str, dict[str, set[str]]] = {k: defaultdict(set) for k in READERS}
         self._shown: dict[str, set[str]] = {kind: set() for kind in READERS}
@@ -93,8 +107,8 @@ class Parser:
         is_code = categories(text_of(cells)).isin([name_key(code) for code in codes])
         numbers = read_numbers(pd.Series(codes, dtype="str")).values(".").dropna()
         if len(numbers):
-            own = read_numbers(filled(cells)).values(self.way("number") or ".")
-            is_code |= own.reindex(cells.index).isin(numbers)
+            values = read_numbers(filled(cells)).values(self.way("number") or ".")
+            is_code |= values.reindex(cells.index).isin(numbers)
         return blanked(cells, is_code)
 
     def observe(self, name: str, kind: str, readings: Readings) -> None:
@@ -124,110 +138,112 @@ class Parser:
                 readings[name] = self._read(kind, filled(self.without_missing(cells[name])))
             self.observe(name, kind, readings[name])
         for name in list(readings):
-            own = self._values(cells[name], kinds[name], readings.pop(name), way_out)
-            values[name] = own.reindex(cells.index)
+            numbers = self._values(cells[name], kinds[name], readings.pop(name), way_out)
+            values[name] = numbers.reindex(cells.index)
         self._refuse_codes(cells, {n: values[n] for n, kind in kinds.items() if kind == "number"})
         return pd.DataFrame({name: values[name] for name in kinds}, index=cells.index)
 
     def _read(self, kind: str, cells: pd.Series) -> Readings:
         """A duration or a period is a bare count of its own unit, if training had such counts."""
-        usual, own = self._usual.get(cells.name), stored(cells)
-        is_bare = kind == "number" and usual and usual.unit != SECONDS
-        if usual and is_bare and own is not None and is_counted_in_ticks(own):
-            counts = pd.Series(ticks(own), cells.index)
-            if distance(counts, usual) < 1:
-                return Readings(dict.fromkeys(".,", counts))
+        trained, typed = self._trained.get(cells.name), stored(cells)
+        is_bare = kind == "number" and trained and trained.unit != SECONDS
+        if trained and is_bare and typed is not None and is_counted_in_ticks(typed):
+            counts = ticks(typed)
+            if _distance(pd.Series(counts), trained) < 1:
+                return Readings(dict.fromkeys(".,", counts), cells.index)
         return READERS[kind](cells)
 
-    def _values(self, cells: pd.Series, kind: str, own: Readings, way_out: str) -> pd.Series:
-        if not (readable := own.readable).all():
+    def _values(self, cells: pd.Series, kind: str, readings: Readings, way_out: str) -> pd.Series:
+        if not (readable := readings.readable).all():
             option = missing_option(cells.name, text_of(cells)[readable.idxmin()])
             fault = f"is not a {kind}. {way_out}. If it means no answer, add {option}"
             raise cell_error(self._table, cells, ~readable, fault)
         way = self.way(kind, cells.name)
-        if own.ambiguous.any():
-            way = self._settle(cells.name, own, way) if kind == "number" else way
+        if readings.ambiguous.any():
+            way = self._settle(cells.name, readings, way) if kind == "number" else way
             if not way:
-                raise cell_error(self._table, cells, own.ambiguous, _QUESTIONS[kind])
-        values = own.values(way)
+                raise cell_error(self._table, cells, readings.ambiguous, _QUESTIONS[kind])
+        values = readings.values(way)
         if kind == "number" and len(values):
-            values = self._in_one_unit(cells, values, own.units, way_out)
+            values = self._in_one_unit(cells, values, readings.units, way_out)
         elif kind == "date":
-            usual = self._usual.get(cells.name)
-            if (is_ahead := may_lie_ahead(cells, values, usual.lowest if usual else None)).any():
+            trained = self._trained.get(cells.name)
+            if (
+                is_ahead := may_lie_ahead(cells, values, trained.lowest if trained else None)
+            ).any():
                 fault = "could be a century ago or still to come. Save it with years of four digits"
                 raise cell_error(self._table, cells, is_ahead, fault)
         return values
 
-    def _settle(self, name: str, own: Readings, way: str | None) -> str | None:
+    def _settle(self, name: str, readings: Readings, way: str | None) -> str | None:
         """The decimal mark, where a column shows none: training's sizes outrank other columns."""
         if not way and not self._shown["number"] and self._table.is_comma_separated:
             way = "."
-        if self._stated["number"] or self._evidence["number"][name] or name not in self._usual:
+        if self._stated["number"] or self._evidence["number"][name] or name not in self._trained:
             return way
-        usual, readings = (
-            self._usual[name],
-            {mark: own.values(mark)[own.ambiguous] for mark in ".,"},
-        )
-        far = {mark: distance(values, usual) for mark, values in readings.items()}
+        trained = self._trained[name]
+        by_mark = {mark: readings.values(mark)[readings.ambiguous] for mark in ".,"}
+        far = {mark: _distance(values, trained) for mark, values in by_mark.items()}
         nearer, farther = sorted(far, key=far.__getitem__)
         if nearer == way or not (
-            far[nearer] < 1 < far[farther] and _is_odd(readings[farther], usual)
+            far[nearer] < 1 < far[farther] and _is_odd(by_mark[farther], trained)
         ):
             return way
         self._evidence["number"][name].add(nearer)
-        row = own.ambiguous.idxmax()
-        self._table.account.note(
-            f"In column {name!r}, {own.values(farther)[row]:.12g} could be meant in row {row}, but "
-            f"{own.values(nearer)[row]:.12g} fits the training data, so the column is read that "
-            "way. --decimal overrules this."
+        row = readings.ambiguous.idxmax()
+        other, chosen = by_mark[farther][row], by_mark[nearer][row]
+        self._table.log.note(
+            f"In column {name!r}, {other:.12g} could be meant in row {row}, but {chosen:.12g} fits "
+            "the training data, so the column is read that way. --decimal overrules this."
         )
         return nearer
 
     def _in_one_unit(
         self, cells: pd.Series, values: pd.Series, units: pd.Series | None, way_out: str
     ) -> pd.Series:
-        name, usual, unit = cells.name, self._usual.get(cells.name), ""
+        name, trained, unit = cells.name, self._trained.get(cells.name), ""
         # Nought is the same in any unit.
         if units is not None and len(units := units[values != 0]):
             unit = units.mode()[0]
-            if (odd := _in_another_unit(values[units.index], units, unit, usual)).any():
+            if (odd := _in_another_unit(values[units.index], units, unit, trained)).any():
                 others = f"the others are in {unit}" if unit else "the others have none"
                 raise cell_error(self._table, cells, odd, f"differs in unit: {others}. {way_out}")
             if len(signs := currencies(text_of(cells))) > 1:
                 message = f"Column {name!r} mixes {listed(signs)}, which are not converted."
-                self._table.account.warn("mixed_currencies", name, message)
+                self._table.log.warn("mixed_currencies", name, message)
             unit = unit or (signs[0] if len(signs) == 1 else "")
-            if usual and usual.unit and unit not in ("", "%", usual.unit):
-                fault = f"is in {unit}, but the training data is in {usual.unit}. Convert them"
+            if trained and trained.unit and unit not in ("", "%", trained.unit):
+                fault = f"is in {unit}, but the training data is in {trained.unit}. Convert them"
                 raise cell_error(self._table, cells, values != 0, fault)
         self.units[name] = unit
-        if usual and name not in self._factors and values.any():
-            self._factors[name] = self._percent_factor(name, values, unit, usual)
+        if trained and name not in self._factors and values.any():
+            self._factors[name] = self._percent_factor(name, values, unit, trained)
         factor = self._factors.get(name, 1)
         return values if factor == 1 else (values * factor).round(12)
 
-    def _percent_factor(self, name: str, values: pd.Series, unit: str, usual: Usual) -> float:
+    def _percent_factor(
+        self, name: str, values: pd.Series, unit: str, trained: NumberColumn
+    ) -> float:
         """Where only one of the two files has per cent signs, 7% may be the other's 7 or 0.07."""
-        if (unit == "%") == (usual.unit == "%"):
+        if (unit == "%") == (trained.unit == "%"):
             return 1
         factor = 100 if unit == "%" else 0.01
-        is_nearer = distance(values, usual) > max(1, distance(values * factor, usual))
+        is_nearer = _distance(values, trained) > max(1, _distance(values * factor, trained))
         # Training in fractions goes with per cent signs as they are.
-        if not (is_nearer and _is_odd(values, usual)) or (unit == "%" and usual.highest <= 1):
+        if not (is_nearer and _is_odd(values, trained)) or (unit == "%" and trained.highest <= 1):
             return 1
         reading = "7% is read as 7" if unit == "%" else "7 is read as 7%"
-        self._table.account.note(f"In column {name!r}, {reading}, to match the training data.")
+        self._table.log.note(f"In column {name!r}, {reading}, to match the training data.")
         return factor
 
     def _refuse_codes(self, cells: pd.DataFrame, numbers: Mapping[str, pd.Series]) -> None:
-        usual = {name: (own.lowest, own.highest) for name, own in self._usual.items()}
-        ranges = usual or {name: (own.min(), own.max()) for name, own in numbers.items()}
+        trained = {name: (c.lowest, c.highest) for name, c in self._trained.items()}
+        ranges = trained or {name: (c.min(), c.max()) for name, c in numbers.items()}
         has_real_nines = has_scales_to_nine(ranges.values())
         for name, values in numbers.items():
             if name in self.literal:
                 continue
-            if (code := find_code(values, usual.get(name), has_real_nines)) is not None:
+            if (code := find_code(values, trained.get(name), has_real_nines)) is not None:
                 advice = (
                     "stands apart from the other values, like a code for no answer. If it is one, "
                     f"add {missing_option(name, code)}. If it is real, add --number "
@@ -235,10 +251,10 @@ class Parser:
                 )
                 raise cell_error(self._table, cells[name], values == code, advice)
             # In a later table, such a row is marked as unusual.
-            if name not in usual and (outlier := find_outlier(values)) is not None:
+            if name not in trained and (outlier := find_outlier(values)) is not None:
                 rows = counted(int((values == outlier).sum()), "row")
                 message = (
                     f"In column {name!r}, {outlier:.12g} ({rows}) is far from all other values. If "
                     f"it is a slip, correct it or add {missing_option(name, outlier)}."
                 )
-                self._table.account.warn("outlier", name, message)
+                self._table.log.warn("outlier", name, message)

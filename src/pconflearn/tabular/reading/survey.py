@@ -1,4 +1,4 @@
-"""A table of positives with their confidences, read whole, and an account of how it was read."""
+"""A table of positives with their confidences, read whole, and a log of how it was read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,6 @@ from pconflearn.core.wording import argument
 from pconflearn.estimator.encoding import categories
 from pconflearn.estimator.rows import overwhelming_weight
 from pconflearn.tabular.reading import limits
-from pconflearn.tabular.reading.account import Account
 from pconflearn.tabular.reading.cells import filled, join_chunks, text_of
 from pconflearn.tabular.reading.column_kinds import (
     ONE_VALUE,
@@ -22,14 +21,12 @@ from pconflearn.tabular.reading.column_kinds import (
     reason_to_leave_out,
     words_around_numbers,
 )
-from pconflearn.tabular.reading.confidence_column import read_confidence
-from pconflearn.tabular.reading.options import ReadOptions
+from pconflearn.tabular.reading.confidence_column import Scale, read_confidence
+from pconflearn.tabular.reading.log import ReadLog, progress
 from pconflearn.tabular.reading.parsing import READERS, Parser, cell_error, traits
-from pconflearn.tabular.reading.progress import progress, with_progress
-from pconflearn.tabular.reading.scales import Scale
-from pconflearn.tabular.reading.table import Table, open_table
+from pconflearn.tabular.reading.table import InputTable, ReadOptions, open_table
 
-_HABITS = {
+_CONVENTIONS = {
     ",": "decimal commas",
     "dmy": "the day before the month",
     "mdy": "the month before the day",
@@ -56,10 +53,10 @@ class Roles:
 
 
 @dataclass(frozen=True)
-class Survey:
+class SurveyTable:
     path: Path
     description: str
-    account: Account
+    log: ReadLog
     roles: Roles
     # These five are indexed by the row's number in the file.
     confidence: pd.Series
@@ -78,7 +75,7 @@ class Survey:
     # The columns to use whatever they look like.
     wanted: set[str]
 
-    def without(self, reasons: Mapping[str, str]) -> "Survey":
+    def without(self, reasons: Mapping[str, str]) -> "SurveyTable":
         return replace(
             self,
             features=self.features.drop(columns=list(reasons), errors="ignore"),
@@ -88,7 +85,7 @@ class Survey:
         )
 
 
-def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
+def read_survey(path: Path, roles: Roles, options: ReadOptions) -> SurveyTable:
     with open_table(path, roles.special, options) as table:
         roles = _resolve(table, roles, options)
         cells = _read_all(table)
@@ -113,14 +110,16 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
     way_out = "Correct it, leave it blank, or name the column after --text or --ignore"
     features = parser.parse(cells, kinds, way_out, known)
 
-    habits = [_HABITS[way] for kind in READERS if (way := parser.way(kind)) in _HABITS]
+    conventions = [
+        _CONVENTIONS[way] for kind in READERS if (way := parser.way(kind)) in _CONVENTIONS
+    ]
     shared = [name for name, reason in left_out.items() if reason == ONE_VALUE]
     weights = read_weights(table, parser, cells[[roles.weight]]) if roles.weight else None
     require_fair_weights(table, weights)
-    return Survey(
+    return SurveyTable(
         path,
-        ", and ".join([table.description, *habits]),
-        table.account,
+        ", and ".join([table.description, *conventions]),
+        table.log,
         replace(roles, scale=scale),
         confidence,
         text_of(cells[roles.id]) if roles.id else None,
@@ -136,7 +135,7 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> Survey:
     )
 
 
-def _resolve(table: Table, roles: Roles, options: ReadOptions) -> Roles:
+def _resolve(table: InputTable, roles: Roles, options: ReadOptions) -> Roles:
     coded = (entry.rpartition("=")[0] for entry in options.missing)
     for name in (*options.number, *options.use, *coded):
         if name:
@@ -155,20 +154,18 @@ def _resolve(table: Table, roles: Roles, options: ReadOptions) -> Roles:
     return roles
 
 
-def _read_all(table: Table) -> pd.DataFrame:
+def _read_all(table: InputTable) -> pd.DataFrame:
     limits.require_fits_in_memory(table.rows, len(table.names))
     chunks, rows = [], 0
-    for chunk in with_progress(f"Reading {table.path.name}", table.chunks, table.rows):
+    for chunk in table.with_progress(f"Reading {table.path.name}", table.chunks):
         rows += len(chunk)
         limits.require_fits_in_memory(rows, len(table.names))
         chunks.append(chunk)
-    if not chunks:
-        raise UserError(f"{table.path} has a header but no rows: save it again with its data")
     return join_chunks(chunks)
 
 
 def _choose_columns(
-    table: Table, parser: Parser, cells: pd.DataFrame, roles: Roles, wanted: set[str]
+    table: InputTable, parser: Parser, cells: pd.DataFrame, roles: Roles, wanted: set[str]
 ) -> tuple[dict[str, Guess], dict[str, str]]:
     guesses: dict[str, Guess] = {}
     left_out = dict.fromkeys(roles.ignore, "as asked")
@@ -177,24 +174,24 @@ def _choose_columns(
     with progress("Reading columns", len(names), "columns") as bar:
         for name in names:
             bar.update()
-            own = parser.without_missing(cells[name])
+            answers = parser.without_missing(cells[name])
             is_text, is_number = name in roles.text, name in parser.literal
             if name in table.unnamed and not (is_text or is_number):
-                if not filled(own).empty:
-                    left_out[name] = _reason_for_unnamed(table, text_of(own), not guesses)
+                if not filled(answers).empty:
+                    left_out[name] = _reason_for_unnamed(table, text_of(answers), not guesses)
                 continue
-            if reason := reason_not_to_read(own, is_text, name in wanted or is_number):
+            if reason := reason_not_to_read(answers, is_text, name in wanted or is_number):
                 left_out[name] = reason
                 continue
-            guess = Guess("text") if is_text else guess_kind(own, is_number)
-            if guess.kind == "text" and not is_text and (words := words_around_numbers(own)):
+            guess = Guess("text") if is_text else guess_kind(answers, is_number)
+            if guess.kind == "text" and not is_text and (words := words_around_numbers(answers)):
                 message = (
                     f"Column {name!r} holds numbers inside the text {words!r}, so it is not read "
                     "as numbers. Remove that text, or name the column after --text or --ignore."
                 )
-                table.account.warn("numbers_in_text", name, message)
+                table.log.warn("numbers_in_text", name, message)
             if reason := reason_to_leave_out(
-                own, guess.kind, is_text or is_number or name in wanted
+                answers, guess.kind, is_text or is_number or name in wanted
             ):
                 left_out[name] = reason
             else:
@@ -202,7 +199,7 @@ def _choose_columns(
     return guesses, left_out
 
 
-def _reason_for_unnamed(table: Table, cells: pd.Series, is_leading: bool) -> str:
+def _reason_for_unnamed(table: InputTable, cells: pd.Series, is_leading: bool) -> str:
     values = filled(cells)
     is_index = values.is_unique and not values.str.fullmatch(r"[-\d]*[.,]\d+").any()
     place = table.names.index(cells.name)
@@ -217,16 +214,16 @@ def _reason_for_unnamed(table: Table, cells: pd.Series, is_leading: bool) -> str
 
 
 def _settle_ticks(
-    table: Table, parser: Parser, cells: pd.DataFrame, guesses: dict[str, Guess]
+    table: InputTable, parser: Parser, cells: pd.DataFrame, guesses: dict[str, Guess]
 ) -> None:
     """1,3 is a decimal only where the table has decimal commas."""
     for name, guess in guesses.items():
         if guess.readings and not guess.may_be_ticks:
             parser.observe(name, guess.kind, guess.readings)
     for name in [name for name, guess in guesses.items() if guess.may_be_ticks]:
-        own, way = cells[name].str.strip(), parser.way("number")
-        is_list = own.str.contains(",")
-        are_halves = own[is_list].str.endswith(",5").all()
+        text, way = cells[name].str.strip(), parser.way("number")
+        is_list = text.str.contains(",")
+        are_halves = text[is_list].str.endswith(",5").all()
         if way == "," or (way is None and are_halves):
             continue
         if way is None or are_halves:
@@ -234,12 +231,12 @@ def _settle_ticks(
                 "could be a decimal number or a list of ticked boxes. Add "
                 f"--number {argument(name)} or --text {argument(name)}"
             )
-            raise cell_error(table, own, is_list, fault)
+            raise cell_error(table, text, is_list, fault)
         guesses[name] = Guess("text")
-        table.account.note(f"Column {name!r} lists ticked boxes, so each list is a category.")
+        table.log.note(f"Column {name!r} lists ticked boxes, so each list is a category.")
 
 
-def read_weights(table: Table, parser: Parser, cells: pd.DataFrame) -> pd.Series:
+def read_weights(table: InputTable, parser: Parser, cells: pd.DataFrame) -> pd.Series:
     name = cells.columns[0]
     parser.literal.add(name)
     weights = parser.parse(cells, {name: "number"}, "Correct it")[name]
@@ -249,7 +246,7 @@ def read_weights(table: Table, parser: Parser, cells: pd.DataFrame) -> pd.Series
     return weights
 
 
-def require_fair_weights(table: Table, weights: pd.Series | None) -> None:
+def require_fair_weights(table: InputTable, weights: pd.Series | None) -> None:
     if weights is not None and (place := overwhelming_weight(weights.to_numpy())) is not None:
         raise UserError(
             f"{table.path}, row {weights.index[place]}, column {weights.name!r}: the weight "
@@ -258,7 +255,7 @@ def require_fair_weights(table: Table, weights: pd.Series | None) -> None:
         )
 
 
-def _read_raters(table: Table, cells: pd.Series) -> pd.Series:
+def _read_raters(table: InputTable, cells: pd.Series) -> pd.Series:
     raters = categories(cells)
     if (raters == "").any():
         fault = "names no rater. Fill it in: rows of unknown raters may share one made-up name"

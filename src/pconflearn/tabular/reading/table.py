@@ -18,13 +18,11 @@ from pconflearn.core.errors import UserError
 from pconflearn.core.wording import listed, unknown
 from pconflearn.estimator.encoding import name_key
 from pconflearn.tabular.reading import limits
-from pconflearn.tabular.reading.account import Account
 from pconflearn.tabular.reading.cells import UNCALCULATED, StoredNumber, column_of, filled, stored
 from pconflearn.tabular.reading.layout import Layout, Row, count_closing_summaries
-from pconflearn.tabular.reading.options import ReadOptions
+from pconflearn.tabular.reading.log import ReadLog, progress
 from pconflearn.tabular.reading.parquet_files import ParquetTable
 from pconflearn.tabular.reading.text_files import DELIMITERS, TextFile
-from pconflearn.tabular.reading.workbooks import Workbook
 
 _CELLS_PER_CHUNK = 500_000
 _WIDTH_OF_SHORTEST_CHUNK = 250
@@ -33,7 +31,24 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
-class Table:
+class ReadOptions:
+    sheet: str | None = None
+    encoding: str | None = None
+    # These two settle only values that could be read either way.
+    decimal: str | None = None
+    date_order: str | None = None
+    # What stands for "no answer": VALUE in any column, or COLUMN=VALUE.
+    missing: Sequence[str] = ()
+    # Columns of numbers that mean what they say, though they look like codes.
+    number: Sequence[str] = ()
+    # Columns to use as they are, though they look like a leak or are unlike the training data.
+    use: Sequence[str] = ()
+    # What names this file's sheet, for messages.
+    sheet_option: str = "--sheet"
+
+
+@dataclass(frozen=True)
+class InputTable:
     path: Path
     # How it is read, in words.
     description: str
@@ -43,7 +58,7 @@ class Table:
     # Indexed by the row's number in a spreadsheet, and read once. A column keeps any type that the
     # file gave it. Otherwise it is text, "" where empty.
     chunks: Iterator[pd.DataFrame]
-    account: Account
+    log: ReadLog
     # Roughly; 0 where that cannot be known without reading it all.
     rows: int = 0
     is_comma_separated: bool = False
@@ -55,32 +70,43 @@ class Table:
 
     def reading(self) -> list[str]:
         """Complete once the chunks are read."""
-        return [f"{self.path.name} is read as {self.description}.", *self.account.notes]
+        return [f"{self.path.name} is read as {self.description}.", *self.log.notes]
+
+    def with_progress(self, doing: str, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        """Those of its chunks that have rows. There must be one."""
+        is_empty = True
+        with progress(doing, self.rows, "rows") as bar:
+            for chunk in filter(len, chunks):
+                is_empty = False
+                yield chunk
+                bar.update(len(chunk))
+        if is_empty:
+            raise UserError(f"{self.path} has a header but no rows: save it again with its data")
 
     def find(self, name: str) -> str | None:
         return self._by_key.get(name_key(name))
 
     def column(self, name: str) -> str:
-        if found := self.find(name):
-            return found
+        if heading := self.find(name):
+            return heading
         raise UserError(f"{self.path}: {unknown('column', name, self.names)}")
 
     def require_results(self, cells: pd.DataFrame) -> None:
         """Refuses formulas that were never calculated, in the columns that will be used."""
         for name in cells if self.is_workbook else ():
-            if stored(cells[name]) is None and (found := cells[name] == UNCALCULATED).any():
+            if stored(cells[name]) is None and (uncalculated := cells[name] == UNCALCULATED).any():
                 raise UserError(
-                    f"{self.path}, row {found.idxmax()}, column {name!r}: a formula has no stored "
-                    "result. Open the workbook in a spreadsheet program and save it, which "
+                    f"{self.path}, row {uncalculated.idxmax()}, column {name!r}: a formula has no "
+                    "stored result. Open the workbook in a spreadsheet program and save it, which "
                     "calculates its formulas"
                 )
 
 
 @contextmanager
-def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Iterator[Table]:
+def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Iterator[InputTable]:
     """The header is the row with the most of the `wanted` column names."""
     if path.is_dir():
-        yield _parquet(path, Account())
+        yield _parquet(path)
         return
     if not path.is_file():
         raise UserError(f"there is no file {path}: check the name and the folder")
@@ -90,22 +116,24 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
         raise UserError(f"{path} is empty: save the table again")
     if start == _OLD_EXCEL:
         raise UserError(f"{path} is an old or locked Excel file: save it as xlsx, with no password")
-    account = Account()
     if start == b"PAR1":
-        yield _parquet(path, account)
+        yield _parquet(path)
     elif start == b"PK\x03\x04":
+        from pconflearn.tabular.reading.workbooks import Workbook  # slow to import
+
         with closing(Workbook(path)) as book:
             tops = {sheet: _top(book.rows(sheet)) for sheet in book.sheets}
-            sheet = _choose_sheet(path, book, tops, wanted, options)
+            sheet = _choose_sheet(path, book.visible, tops, wanted, options)
+            log = ReadLog()
             for other, top in tops.items():
                 if other != sheet and any(map(_has_text, top)):
-                    account.note(f"Not used: sheet {other!r}.")
+                    log.note(f"Not used: sheet {other!r}.")
             # A sheet's rows end at their last cell, so the header's may be short.
             width = max(map(_used_width, tops[sheet]), default=0)
             rows = (row + [""] * (width - len(row)) for row in book.rows(sheet))
-            table = _from_rows(path, f"sheet {sheet!r} of a workbook", rows, wanted, account)
+            table = _from_rows(path, f"sheet {sheet!r} of a workbook", rows, wanted, log)
             if merged := book.merged_cells(sheet):
-                account.note(
+                log.note(
                     f"A merged cell ({merged[0].coord}, the first of {len(merged):,}) counts for "
                     "each of its rows, in its first column only."
                 )
@@ -113,30 +141,30 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
     else:
         text = TextFile(path, options.encoding, wanted)
         kind = f"{text.encoding} text, split at {DELIMITERS.get(text.delimiter, text.delimiter)}"
-        count, has_commas = text.count_lines(), text.delimiter == ","
-        yield _from_rows(path, kind, text.rows(), wanted, account, count, has_commas)
+        table = _from_rows(path, kind, text.rows(), wanted, ReadLog())
+        yield replace(table, rows=text.count_lines(), is_comma_separated=text.delimiter == ",")
 
 
 def _choose_sheet(
     path: Path,
-    book: Workbook,
+    visible: list[str],
     tops: dict[str, list[Row]],
     wanted: Sequence[str],
     options: ReadOptions,
 ) -> str:
     if (name := options.sheet) is not None:
-        for sheet in book.sheets:
+        for sheet in tops:
             if name_key(sheet) == name_key(name):
                 return sheet
-        raise UserError(f"{path}: {unknown('sheet', name, book.sheets)}")
+        raise UserError(f"{path}: {unknown('sheet', name, tops)}")
     score = _header_score(wanted)
     headers = {sheet: max(top, key=score, default=[]) for sheet, top in tops.items()}
-    best = max(headers, key=lambda s: (score(headers[s])[0], s in book.visible, score(headers[s])))
+    best = max(headers, key=lambda s: (score(headers[s])[0], s in visible, score(headers[s])))
     matches, width = score(headers[best])
     # One name in common may be a list of the columns, on a sheet of notes.
     rivals = [
         sheet
-        for sheet in book.visible
+        for sheet in visible
         if score(headers[sheet])[0] == matches > 0
         and (matches > 1 or _header_score(headers[best])(headers[sheet])[0] > width / 2)
     ]
@@ -170,21 +198,15 @@ def _header_score(wanted: Sequence[str]) -> Callable[[Row], tuple[int, int]]:
 
 
 def _from_rows(
-    path: Path,
-    kind: str,
-    rows: Iterator[Row],
-    wanted: Sequence[str],
-    account: Account,
-    count: int = 0,
-    is_comma_separated: bool = False,
-) -> Table:
+    path: Path, kind: str, rows: Iterator[Row], wanted: Sequence[str], log: ReadLog
+) -> InputTable:
     top = _top(rows)
     header = max(top, key=_header_score(wanted), default=[])
     if not _has_text(header):
         raise UserError(f"{path} has no table in it: save it again, with a header row")
     above, width = top.index(header), min(len(header), max(map(_used_width, top)))
     titles = [number for number, row in enumerate(top[:above], 1) if _has_text(row)]
-    account.leave_out(titles, "above the header")
+    log.leave_out(titles, "above the header")
     layout = Layout(top[above + 1 :], width)
     further = layout.further_headings()
     headings = _join_tiers(header[:width], top[above - 1] if above else [], [*further, []][0])
@@ -194,7 +216,7 @@ def _from_rows(
 
     def data(number: int, row: Row) -> Row:
         if row in not_data:
-            account.leave_out([number], "a further header")
+            log.leave_out([number], "a further header")
             return [""] * width
         if (length := len(row)) != width:
             if _has_text(row[width:]):
@@ -205,14 +227,14 @@ def _from_rows(
                 )
             row = (row + [""] * width)[:width]
         if reason := layout.reason_to_skip(row):
-            account.leave_out([number], reason)
+            log.leave_out([number], reason)
             return [""] * width
         if 1 < length < width and _has_text(row):
             message = (
                 f"Row {number} of {path.name} has {length} cells, and the header {width}. The last "
                 "are read as blank: check that no cell is missing before them, here or below."
             )
-            account.warn("short_row", "", message)
+            log.warn("short_row", "", message)
         return row
 
     def chunks() -> Iterator[pd.DataFrame]:
@@ -225,14 +247,16 @@ def _from_rows(
             if StoredNumber in set(map(type, cells)):
                 for place, name in enumerate(names):
                     if all(type(cell) is StoredNumber or not cell for cell in cells[place::width]):
-                        own = columns[name]
-                        columns[name] = pc.if_else(pc.equal(own, ""), None, own).cast(pa.float64())
+                        digits = columns[name]
+                        columns[name] = pc.if_else(pc.equal(digits, ""), None, digits).cast(
+                            pa.float64()
+                        )
             yield _frame(columns, first)
             first += len(block)
 
     description = f"{kind}, with the header in row {above + 1}"
-    body = _without_closing_summaries(chunks(), account)
-    return Table(path, description, names, unnamed, body, account, count, is_comma_separated)
+    body = _without_closing_summaries(chunks(), log)
+    return InputTable(path, description, names, unnamed, body, log)
 
 
 def _chunk_rows(width: int) -> int:
@@ -256,26 +280,26 @@ def _join_tiers(header: Row, over: Row, under: Row) -> Row:
 
 
 def _without_closing_summaries(
-    chunks: Iterator[pd.DataFrame], account: Account
+    chunks: Iterator[pd.DataFrame], log: ReadLog
 ) -> Iterator[pd.DataFrame]:
     """Only a table of one chunk is added up. In a longer one, a summary needs its label."""
     start = list(islice(chunks, 2))
     if len(start) == 1 and (count := count_closing_summaries(start[0])):
-        account.leave_out(start[0].index[-count:], "the sums or means of the rows above")
+        log.leave_out(start[0].index[-count:], "the sums or means of the rows above")
         start[0] = start[0].iloc[:-count]
     while start:
         yield start.pop(0)
     yield from chunks
 
 
-def _parquet(path: Path, account: Account) -> Table:
-    file = ParquetTable(path)
+def _parquet(path: Path) -> InputTable:
+    file, log = ParquetTable(path), ReadLog()
     limits.require_few_columns(len(file.names))
     header = ["" if name.startswith("__index_level_") else name for name in file.names]
     places = [place for place, name in enumerate(header) if name.strip()]
     names, _ = _names(path, [header[place] for place in places])
     if len(places) < len(header):
-        account.note("Not used: the saved index.")
+        log.note("Not used: the saved index.")
 
     def chunks() -> Iterator[pd.DataFrame]:
         first = 1
@@ -283,8 +307,8 @@ def _parquet(path: Path, account: Account) -> Table:
             yield _frame({name: batch[p] for name, p in zip(names, places, strict=True)}, first)
             first += len(batch[0])
 
-    body = _without_closing_summaries(chunks(), account)
-    return Table(path, file.description, names, set(), body, account, file.rows)
+    body = _without_closing_summaries(chunks(), log)
+    return InputTable(path, file.description, names, set(), body, log, file.rows)
 
 
 def _names(path: Path, header: Row) -> tuple[list[str], set[str]]:

@@ -30,17 +30,17 @@ class TextFile:
             "".encode(encoding or _WESTERN)  # refuses codecs that are not for text
         except LookupError:
             raise UserError(f"unknown encoding {encoding!r}: try utf-8 or cp1252") from None
-        found = chardet.detect(
+        detected = chardet.detect(
             next(_blocks(path)), max_bytes=_BLOCK_BYTES, include_encodings=[*_UNICODE, _WESTERN]
         )["encoding"]
-        if not (found or encoding):
+        if not (detected or encoding):
             raise UserError(
                 f"{path} holds binary data: give a CSV, TSV, xlsx or Parquet file, unpacked"
             )
-        found = codecs.lookup(found or _WESTERN).name
+        detected = codecs.lookup(detected or _WESTERN).name
         # One option serves a command's several files, so it does not overrule Unicode.
         choices = {"ascii": encoding or "utf-8", _WESTERN: encoding or _WESTERN}
-        self.encoding = codecs.lookup(choices.get(found, found)).name
+        self.encoding = codecs.lookup(choices.get(detected, detected)).name
         self._is_guess = self.encoding == _WESTERN and not encoding
 
         lines = list(islice(self._lines(), _LINES_TO_SNIFF))
@@ -97,9 +97,9 @@ class TextFile:
         if text.count(self.delimiter) < max(2 * (len(previous) - 1), len(row)):
             return False
         first, *others = (_shape(line.split(self.delimiter)) for line in text.splitlines())
-        usual = [shape for shape in (first, _shape(previous)) if len(shape) > 1]
+        expected = [shape for shape in (first, _shape(previous)) if len(shape) > 1]
         as_wide = [shape for shape in others if len(shape) == len(previous) > 2]
-        return len(as_wide) > 2 or any(shape in usual and "9" in shape for shape in others)
+        return len(as_wide) > 2 or any(shape in expected and "9" in shape for shape in others)
 
     def _lines(self) -> Iterator[str]:
         try:

@@ -1,18 +1,26 @@
-"""Rows of cells from an xlsx workbook, each spelled so that it can be read in only one way."""
+"""Rows of cells in an xlsx workbook, each spelled so that it can be read in only one way.
+
+All use of openpyxl is here. Its undocumented parts are listed in `test_workbook_library.py`.
+"""
 
 import datetime
 import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
+
 from pconflearn.tabular.reading import limits
-from pconflearn.tabular.reading.account import reading
 from pconflearn.tabular.reading.cells import THREE_DECIMALS, UNCALCULATED, StoredNumber
+from pconflearn.tabular.reading.log import reading
 
 _MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
@@ -46,8 +54,6 @@ class Workbook:
         self._contents: dict[str, _Contents] = {}
 
     def _load(self, data_only: bool) -> Any:
-        import openpyxl
-
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not needed
             book = openpyxl.load_workbook(self._file, read_only=True, data_only=data_only)
         for sheet in book.worksheets:
@@ -63,20 +69,18 @@ class Workbook:
 
     def _scan(self, name: str) -> _Contents:
         """From the sheet's XML: openpyxl gives merged cells only if it holds every cell."""
-        from openpyxl.worksheet.cell_range import CellRange
-
         if name not in self._contents:
-            found, tail, has_formulas, has_results = {}, b"", False, False
+            ranges, tail, has_formulas, has_results = {}, b"", False, False
             with reading(self._path, "an xlsx workbook"), self._book[name]._get_source() as source:
                 while block := source.read(_BLOCK_BYTES):
                     for match in _MERGED.finditer(text := tail + block):
                         # By its first cell, so that a whole range replaces one cut off.
-                        found[match[1].partition(b":")[0]] = match[1].decode()
+                        ranges[match[1].partition(b":")[0]] = match[1].decode()
                     has_formulas = has_formulas or bool(_FORMULA.search(text))
                     if has_formulas and not has_results:
                         has_results = bool(_FORMULA_WITH_RESULT.search(text))
                     tail = block[-100:]
-                merged = list(map(CellRange, found.values()))
+                merged = list(map(CellRange, ranges.values()))
             self._contents[name] = _Contents(merged, has_formulas, has_results)
         return self._contents[name]
 
@@ -117,13 +121,40 @@ class Workbook:
         self._file.close()
 
 
+def write_workbook(path: Path, name: str, rows: Iterable[Iterable[Any]]) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet(name)
+
+    def typed(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell.data_type = "s"  # never a formula
+        return cell
+
+    try:
+        for number, row in enumerate(rows, start=1):
+            limits.require("rows for a workbook", number, limits.XLSX_ROWS, "Write a .csv instead")
+            sheet.append([typed(value) for value in row])
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(path)
+
+
+def header_if_untouched(path: Path, name: str) -> list[str]:
+    """Of a workbook that `write_workbook` made. A spreadsheet program signs what it saves."""
+    with path.open("rb") as file:
+        book = openpyxl.load_workbook(file, read_only=True)
+        is_untouched = book.sheetnames == [name] and not book.properties.lastModifiedBy
+        return list(next(book[name].values)) if is_untouched else []
+
+
 def _cell_text(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, str):
-        from openpyxl.utils.escape import unescape
-
         return str(unescape(value))
     if isinstance(value, bool):
         return str(value).upper()

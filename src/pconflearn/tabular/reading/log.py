@@ -1,28 +1,33 @@
-"""What reading a table passed over, decided or doubted, for the person who gave it."""
+"""What a person is told of a reading: its progress, and what it passed over or doubted."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.wording import listed
 
 _ROWS_NAMED = 5
+_DELAY_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Concern:
+class TableConcern:
     code: str
     message: str
     # No model can be fitted at all.
     is_fatal: bool = False
 
 
-def concerns_that_hold(is_fatal: bool = False, **checks: tuple[object, str]) -> list[Concern]:
+def concerns_that_hold(is_fatal: bool = False, **checks: tuple[object, str]) -> list[TableConcern]:
     """Each check is named by its code, and is a condition and a message."""
-    return [Concern(code, text, is_fatal) for code, (holds, text) in checks.items() if holds]
+    return [TableConcern(code, text, is_fatal) for code, (holds, text) in checks.items() if holds]
 
 
 @contextmanager
@@ -39,10 +44,10 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         ) from error
 
 
-class Account:
+class ReadLog:
     def __init__(self) -> None:
         self._notes: dict[str, None] = {}
-        self._concerns: dict[tuple[str, str], Concern] = {}
+        self._concerns: dict[tuple[str, str], TableConcern] = {}
         self._counts: Counter[str] = Counter()
         self._rows: dict[str, list[int]] = defaultdict(list)
 
@@ -51,11 +56,13 @@ class Account:
 
     def warn(self, code: str, column: str, message: str) -> None:
         """Once for a column, however many chunks give cause."""
-        self._concerns.setdefault((code, column), Concern(code, message))
+        self._concerns.setdefault((code, column), TableConcern(code, message))
 
     def forget(self, columns: Container[str]) -> None:
         """Drops the warnings about columns that turned out not to be used."""
-        self._concerns = {key: own for key, own in self._concerns.items() if key[1] not in columns}
+        self._concerns = {
+            key: concern for key, concern in self._concerns.items() if key[1] not in columns
+        }
 
     def leave_out(self, rows: Iterable[int], reason: str) -> None:
         for row in rows:
@@ -64,7 +71,7 @@ class Account:
                 self._rows[reason].append(int(row))
 
     @property
-    def concerns(self) -> list[Concern]:
+    def concerns(self) -> list[TableConcern]:
         return list(self._concerns.values())
 
     @property
@@ -75,3 +82,34 @@ class Account:
             numbers = listed([*map(str, rows), *([f"{more:,} more"] if more else [])])
             lines.append(f"Not used: row{'s' * (len(rows) > 1)} {numbers} ({reason}).")
         return lines
+
+
+def progress(what: str, total: int, unit: str) -> Any:
+    scaled = unit == "rows"
+    return tqdm(
+        desc=what,
+        total=total or None,
+        unit=f" {unit}",
+        unit_scale=scaled,
+        delay=_DELAY_SECONDS,
+        mininterval=1,
+        leave=False,
+    )
+
+
+@contextmanager
+def elapsed(what: str) -> Iterator[None]:
+    """A clock, for work whose steps cannot be counted."""
+    done = threading.Event()
+    with tqdm(desc=what, bar_format="{desc}: {elapsed}", delay=_DELAY_SECONDS, leave=False) as bar:
+
+        def tick() -> None:
+            while not done.wait(1):
+                bar.update()
+
+        (clock := threading.Thread(target=tick, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            clock.join()

@@ -61,7 +61,7 @@ def _aggregate(trials: int, root: Path) -> Settings:
     for each in experiments:
         for task, method in product(each.tasks, each.methods):
             cell = {"experiment": each.name, "task": task, "method": method, "seed": 0}
-            cell["settings"] = json.dumps(each.trial_settings(task, method))
+            cell["settings"] = json.dumps(each.task(task).trial_settings(method))
             rows = [cell | {"trial": n, "accuracy": rng.uniform(80, 90)} for n in range(trials)]
             (root / f"{each.name}.{task}.{method}.json").write_text(json.dumps(rows), "utf-8")
 

@@ -2,8 +2,7 @@ from snakemake.utils import min_version
 
 min_version("9.0")
 
-
-configfile: f"{workflow.basedir}/config/config.yaml"
+# Whatever config is given is merged over config/config.yaml, so any part of one will do.
 
 
 include: "workflow/rules/startup.smk"

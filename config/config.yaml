@@ -51,6 +51,15 @@ statistics:
   # Own methods take the baseline's seeds, and so its starting weights and batches.
   shared_start: true
 
+tables:
+  # The reference's methods to show beside yours in tables/<experiment>-all, without training them.
+  # null shows each of the paper's whose trials and settings match.
+  baselines: null
+  # Of the best entries: red, which is bold too, or bold.
+  emphasis: red
+  # After an accuracy's decimal point; null for 1 on the Gaussians and 2 on images.
+  digits: null
+
 # By experiment: text to open its tables' captions with.
 captions: {}
 
@@ -73,6 +82,7 @@ synthetic:
   # Points of each class. Only Supervised trains on the negatives.
   train_size: 500
   test_size: 1000
+  # For upu, nnpu and pconf_pu, add `unlabelled: N` points of each class, and perhaps a `prior`.
   # Full-batch gradient descent on the summed loss.
   epochs: 5000
   learning_rate: 0.001
@@ -97,6 +107,7 @@ fashion_mnist:
   max_trials: null
   trials_per_job: 5
   # Images of each class in the three disjoint parts, which are redrawn in each trial.
+  # A fourth part, `unlabelled`, is for upu, nnpu and pconf_pu: see docs/pu.md.
   split: {auxiliary: 2000, train: 3000, validation: 1000}
   # Of every network's inputs: to [-1, 1] (symmetric) or [0, 1] (unit); or standardised by channel
   # or by pixel, over the training positives or the whole unlabelled training set
@@ -282,6 +293,32 @@ any_model:
   scaling: pixel_all
   epochs: 20
   weight_decays: [0]
+
+# How many unlabelled rows is a confidence worth? At each size, every method runs with the true
+# prior and exact confidences, with each wrong prior, and with each skew. See docs/pu.md.
+pu_gaussians:
+  setups: [A, B]
+  methods: [pconf, upu, nnpu, pconf_pu]
+  max_trials: 10
+  epochs: 300
+  # Unlabelled rows of each class.
+  sizes: [4, 16, 64, 256]
+  # The true prior is 0.5.
+  wrong_priors: [0.3, 0.7]
+  # Powers of the confidence.
+  skews: [0.3]
+
+pu_fashion_mnist:
+  dataset: fashion_mnist
+  negatives: [trouser, shirt, sneaker]
+  methods: [pconf, upu, nnpu, pconf_pu]
+  max_trials: 5
+  split: {auxiliary: 2000, train: 1000, validation: 500}
+  epochs: 20
+  weight_decays: [1e-4]
+  sizes: [4, 32, 256, 1024]
+  wrong_priors: [0.3, 0.7]
+  skews: [0.3]
 
 theory:
   setups: [A, B, C, D]

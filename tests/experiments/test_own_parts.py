@@ -56,7 +56,7 @@ def built(tmp_path, text, tune=None):
     config = check_config(own(tmp_path, text), {"tune": {"mine": tune} if tune else {}})
     experiment = experiment_of("synthetic", config)
     spec = experiment.task("A").method_spec("mine")
-    return spec.build(Runtime(own_methods={"mine": tmp_path / "mine.py"}))
+    return spec.build(Runtime(own_files={"mine": tmp_path / "mine.py"}))
 
 
 @pytest.mark.parametrize("text", [PCONF, LOSS])

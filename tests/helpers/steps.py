@@ -2,10 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from pconflearn.experiments.catalog import check_config, experiment_of
+from pconflearn.experiments.catalog import check_config, experiment_of, own_files
 from pconflearn.experiments.datasets.arrays import load_arrays, save_images
 from pconflearn.experiments.datasets.samples import TaskData
-from pconflearn.experiments.experiment import own_method_files
 from pconflearn.experiments.methods.models import load_models
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.results.trials_table import gather_rows
@@ -16,7 +15,7 @@ from tests.helpers.project import TINY
 
 
 def make(files, config, work, deadline=None):
-    runtime = Runtime("cpu", config.checkpoint_seconds, deadline, own_method_files(config))
+    runtime = Runtime("cpu", config.checkpoint_seconds, deadline, own_files(config))
     with ThreadPoolExecutor(1) as pool:
         run_jobs(list(jobs_behind(files, work).values()), work, runtime, pool)
     return [work / file.path for file in files]

@@ -111,7 +111,7 @@ def test_the_level_of_the_test_and_how_to_run_train_nothing(project):
 
 
 def test_a_tables_style_trains_nothing(project):
-    project.edit("workflow/paper/row.tex.j2", "{red}", "{blue}")
+    project.edit("workflow/paper/table.tex.j2", "{red}", "{blue}")
     files = project.to_rerun()
     assert "tables/noise.tex" in files
     assert not any(file.startswith("work/") or file.endswith(".csv") for file in files)

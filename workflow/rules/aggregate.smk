@@ -93,7 +93,7 @@ use rule ttest as compare with:
     benchmark:
         f"{ROOT}/benchmarks/compare/{{experiment}}.tsv"
     params:
-        **script("compare.py", *TABLE_TEMPLATES, REFERENCE_ROWS),
+        **script("compare.py", TABLE_TEMPLATE, REFERENCE_ROWS),
 
 
 # A verdict on each of the poster's claims, and of ours.

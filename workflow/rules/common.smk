@@ -4,7 +4,7 @@ import json
 from pconflearn.experiments.cost import REPORT_STEP
 from pconflearn.experiments.fingerprint import fingerprint
 from pconflearn.experiments.jobs import paths_of
-from pconflearn.experiments.project import REFERENCE_ROWS, SCRIPTS, TEMPLATES
+from pconflearn.experiments.project import PROJECT, REFERENCE_ROWS, SCRIPTS, TEMPLATES
 from pconflearn.experiments.report.contents import SUMMARY_FIGURES
 from pconflearn.experiments.report.tex import has_tex
 from pconflearn.experiments.results import layout
@@ -13,8 +13,8 @@ from pconflearn.experiments.runs.cluster import resources as requests
 # The reference's rows, record and figures of single trials are committed, not made.
 IS_REFERENCE = CONFIG.name == layout.REFERENCE
 IN_CONDA = snakemake_internals.uses_conda(workflow)
-CPU_ENV = f"{workflow.basedir}/envs/cpu.yaml"
-NETWORK_ENV = f"{workflow.basedir}/envs/{'gpu' if CONFIG.device == 'cuda' else 'cpu'}.yaml"
+CPU_ENV = f"{PROJECT}/envs/cpu.yaml"
+NETWORK_ENV = f"{PROJECT}/envs/{'gpu' if CONFIG.device == 'cuda' else 'cpu'}.yaml"
 
 TRIALS = f"{ROOT}/{layout.TRIALS}"
 FIGURE = f"{ROOT}/{layout.FIGURE}"
@@ -23,7 +23,7 @@ COMPARISON = f"{ROOT}/{layout.COMPARISON}"
 ALL_METHODS = f"{ROOT}/{layout.ALL_METHODS}"
 # Each experiment's summary, or for a study its measurements.
 RESULTS = {name: f"{ROOT}/{file}" for name, file in CONTENTS.results_files.items()}
-TABLE_TEMPLATES = [TEMPLATES / f"{name}.tex.j2" for name in ("table", "long_table", "row")]
+TABLE_TEMPLATE = TEMPLATES / "table.tex.j2"
 
 
 wildcard_constraints:

@@ -17,7 +17,7 @@ use rule ttest as table with:
     benchmark:
         f"{ROOT}/benchmarks/table/{{experiment}}.tsv"
     params:
-        **script("table.py", *TABLE_TEMPLATES),
+        **script("table.py", TABLE_TEMPLATE),
 
 
 # One figure of an experiment's results, as PDF and PNG.

@@ -1,10 +1,12 @@
 # Before any job: check the config, take the run's lock, copy the code, and plan the jobs.
 import os
 import sys
+from pathlib import Path
 
 # A checkout runs its own library, whichever copy of the package is installed, and a job on a
 # cluster runs the copy that was taken when its run started.
-sys.path.insert(0, f"{os.environ.get('PCONF_SNAPSHOT', workflow.basedir)}/src")
+CHECKOUT = Path(str(workflow.current_basedir)).absolute().parents[1]
+sys.path.insert(0, f"{os.environ.get('PCONF_SNAPSHOT', CHECKOUT)}/src")
 
 from pconflearn.experiments.report.run_summary import closing_words, failure_words, opening_words
 from pconflearn.experiments.runs import snakemake_internals, startup

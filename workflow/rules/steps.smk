@@ -73,7 +73,7 @@ use rule step as features with:
         step="features",
         name="[^/]+",
     conda:
-        f"{workflow.basedir}/envs/features.yaml"
+        f"{PROJECT}/envs/features.yaml"
 
 
 # Draw a setup's training and test points.
@@ -139,6 +139,43 @@ use rule step as confidence_votes with:
         "votes"
 
 
+# Each positive's confidence as an own data set gives it.
+use rule step as confidence_given with:
+    input:
+        split=given("split"),
+        given=given("given"),
+    output:
+        confidence=f"{JOB}/confidence.npz",
+    wildcard_constraints:
+        step="confidence_given",
+    localrule: True
+
+
+# Pool both classes' spare rows, without their labels.
+use rule step as unlabelled_images with:
+    input:
+        split=given("split"),
+        positives=given("positives"),
+        negatives=given("negatives"),
+    output:
+        unlabelled=f"{JOB}/unlabelled.npz",
+    wildcard_constraints:
+        step="unlabelled_images",
+    localrule: True
+
+
+use rule step as unlabelled_gaussians with:
+    input:
+        positives=given("positives"),
+        negatives=given("negatives"),
+    output:
+        unlabelled=f"{JOB}/unlabelled.npz",
+    wildcard_constraints:
+        step="unlabelled_gaussians",
+    group:
+        "gaussians"
+
+
 # Fit one method to one task. It is given only what that method may see.
 use rule step as train_images with:
     input:
@@ -146,6 +183,7 @@ use rule step as train_images with:
         positives=given("positives"),
         negatives=given("negatives"),
         confidence=given("confidence"),
+        unlabelled=given("unlabelled"),
     output:
         models=f"{JOB}/models.npz",
     wildcard_constraints:

@@ -89,8 +89,8 @@ $defs:
       confidence_floor: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
       epochs: {minimum: 1, type: integer}
       learning_rate: {exclusiveMinimum: 0, type: number}
-      logit_extrapolation: {$ref: '#/$defs/Schedule'}
-      logit_regression: {$ref: '#/$defs/Schedule'}
+      logit_extrapolation: {$ref: '#/$defs/ScheduleSection'}
+      logit_regression: {$ref: '#/$defs/ScheduleSection'}
       max_trials:
         anyOf:
         - {minimum: 1, type: integer}
@@ -103,12 +103,17 @@ $defs:
         items: {minLength: 1, type: string}
         minItems: 1
         type: array
+      network_file:
+        anyOf:
+        - {$ref: '#/$defs/NetworkFile'}
+        - {type: 'null'}
       positive: {minLength: 1, type: string}
+      prior: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
       scaling:
         enum: [symmetric, unit, channel_positives, channel_all, pixel_positives, pixel_all, mixed]
         type: string
       split: {$ref: '#/$defs/SplitSection'}
-      supervised: {$ref: '#/$defs/Schedule'}
+      supervised: {$ref: '#/$defs/ScheduleSection'}
       tie_break:
         enum: [loss, first, last, final_loss, final_first, final_last]
         type: string
@@ -117,6 +122,12 @@ $defs:
         items: {minimum: 0, type: number}
         minItems: 1
         type: array
+    type: object
+  NetworkFile:
+    additionalProperties: false
+    properties:
+      code: {type: string}
+      file: {minLength: 1, type: string}
     type: object
   NoiseSection:
     additionalProperties: false
@@ -156,15 +167,23 @@ $defs:
         - {$ref: '#/$defs/BackboneSection'}
         - {type: 'null'}
       batch_size: {minimum: 1, type: integer}
+      confidence:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
       confidence_floor: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
       epochs: {minimum: 1, type: integer}
       found:
         anyOf:
         - {$ref: '#/$defs/Survey'}
         - {type: 'null'}
+      label:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
       learning_rate: {exclusiveMinimum: 0, type: number}
-      logit_extrapolation: {$ref: '#/$defs/Schedule'}
-      logit_regression: {$ref: '#/$defs/Schedule'}
+      logit_extrapolation: {$ref: '#/$defs/ScheduleSection'}
+      logit_regression: {$ref: '#/$defs/ScheduleSection'}
       max_trials:
         anyOf:
         - {minimum: 1, type: integer}
@@ -184,14 +203,20 @@ $defs:
       network:
         enum: [mlp, cnn]
         type: string
+      network_file:
+        anyOf:
+        - {$ref: '#/$defs/NetworkFile'}
+        - {type: 'null'}
       path: {minLength: 1, type: string}
       positive: {minLength: 1, type: string}
+      prior: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+      reading: {$ref: '#/$defs/ReadingSection'}
       scaling:
         enum: [symmetric, unit, channel_positives, channel_all, pixel_positives, pixel_all, mixed]
         type: string
       size: {minimum: 2, type: integer}
       split: {$ref: '#/$defs/SplitSection'}
-      supervised: {$ref: '#/$defs/Schedule'}
+      supervised: {$ref: '#/$defs/ScheduleSection'}
       tie_break:
         enum: [loss, first, last, final_loss, final_first, final_last]
         type: string
@@ -211,6 +236,10 @@ $defs:
     properties:
       file: {minLength: 1, type: string}
       label: {}
+      latex_label:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
     type: object
   OwnSweepSection:
     additionalProperties: false
@@ -252,7 +281,111 @@ $defs:
         minItems: 1
         type: array
     type: object
-  Schedule:
+  PuGaussiansSection:
+    additionalProperties: false
+    properties:
+      epochs: {minimum: 1, type: integer}
+      max_trials:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+      methods:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      setups:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      sizes:
+        items: {minimum: 2, type: integer}
+        minItems: 1
+        type: array
+      skews:
+        items: {exclusiveMinimum: 0, type: number}
+        type: array
+      wrong_priors:
+        items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        type: array
+    type: object
+  PuImagesSection:
+    additionalProperties: false
+    properties:
+      dataset:
+        enum: [digits, fashion_mnist, cifar10]
+        type: string
+      epochs: {minimum: 1, type: integer}
+      max_trials:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+      methods:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      negatives:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      sizes:
+        items: {minimum: 2, type: integer}
+        minItems: 1
+        type: array
+      skews:
+        items: {exclusiveMinimum: 0, type: number}
+        type: array
+      split: {$ref: '#/$defs/SplitSection'}
+      weight_decays:
+        items: {minimum: 0, type: number}
+        minItems: 1
+        type: array
+      wrong_priors:
+        items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        type: array
+    type: object
+  ReadingSection:
+    additionalProperties: false
+    description: As the options of `pconf fit` with these names.
+    properties:
+      date_order:
+        anyOf:
+        - enum: [dmy, mdy]
+          type: string
+        - {type: 'null'}
+      decimal:
+        anyOf:
+        - enum: [., ',']
+          type: string
+        - {type: 'null'}
+      encoding:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+      ignore:
+        items: {minLength: 1, type: string}
+        type: array
+      missing:
+        items: {minLength: 1, type: string}
+        type: array
+      number:
+        items: {minLength: 1, type: string}
+        type: array
+      scale:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+      sheet:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+      text:
+        items: {minLength: 1, type: string}
+        type: array
+      use:
+        items: {minLength: 1, type: string}
+        type: array
+    type: object
+  ScheduleSection:
     additionalProperties: false
     description: Where a key is left out, the experiment's own holds.
     properties:
@@ -282,8 +415,9 @@ $defs:
   SplitSection:
     additionalProperties: false
     properties:
-      auxiliary: {minimum: 1, type: integer}
+      auxiliary: {minimum: 0, type: integer}
       train: {minimum: 1, type: integer}
+      unlabelled: {minimum: 0, type: integer}
       validation: {minimum: 1, type: integer}
     type: object
   Statistics:
@@ -306,6 +440,11 @@ $defs:
         items: {type: string}
         type: array
       is_pixels: {type: boolean}
+      rated:
+        anyOf:
+        - items: {type: string}
+          type: array
+        - {type: 'null'}
       sha256: {type: string}
       shape:
         items: {type: integer}
@@ -339,6 +478,7 @@ $defs:
         type: array
       noise_under_floor: {minimum: 0, type: number}
       positive_share: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+      prior: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
       rounding:
         items: {minimum: 2, type: integer}
         type: array
@@ -359,6 +499,7 @@ $defs:
       test_size: {minimum: 1, type: integer}
       train_size: {minimum: 5, type: integer}
       trials_per_job: {minimum: 1, type: integer}
+      unlabelled: {minimum: 0, type: integer}
     type: object
   SyntheticSection:
     additionalProperties: false
@@ -374,6 +515,7 @@ $defs:
         minItems: 1
         type: array
       ocsvm: {$ref: '#/$defs/OneClassSection'}
+      prior: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
       setups:
         items: {minLength: 1, type: string}
         minItems: 1
@@ -381,6 +523,23 @@ $defs:
       test_size: {minimum: 1, type: integer}
       train_size: {minimum: 1, type: integer}
       trials_per_job: {minimum: 1, type: integer}
+      unlabelled: {minimum: 0, type: integer}
+    type: object
+  Tables:
+    additionalProperties: false
+    properties:
+      baselines:
+        anyOf:
+        - items: {minLength: 1, type: string}
+          type: array
+        - {type: 'null'}
+      digits:
+        anyOf:
+        - {maximum: 4, minimum: 0, type: integer}
+        - {type: 'null'}
+      emphasis:
+        enum: [red, bold]
+        type: string
     type: object
   TablesSection:
     additionalProperties: false
@@ -554,6 +713,8 @@ properties:
   precision:
     enum: [float32, tf32]
     type: string
+  pu_fashion_mnist: {$ref: '#/$defs/PuImagesSection'}
+  pu_gaussians: {$ref: '#/$defs/PuGaussiansSection'}
   real_tables: {$ref: '#/$defs/TablesSection'}
   seed: {minimum: 0, type: integer}
   sensitivity: {$ref: '#/$defs/VariantsSection'}
@@ -561,6 +722,7 @@ properties:
   statistics: {$ref: '#/$defs/Statistics'}
   sweeps: {$ref: '#/$defs/SweepsSection'}
   synthetic: {$ref: '#/$defs/SyntheticSection'}
+  tables: {$ref: '#/$defs/Tables'}
   theory: {$ref: '#/$defs/TheorySection'}
   tie_break: {$ref: '#/$defs/TieBreakSection'}
   trials: {minimum: 1, type: integer}

@@ -28,9 +28,9 @@ def main(
     section, rows = section_of(experiment_of(experiment, config)), read_trials(trials)
     comparison, summary = compare(rows, section.experiment), all_methods(section, rows)
     write_csv(csv, comparison)
-    write_text(tex, latex_table(comparison_table(section, comparison)))
+    write_text(tex, latex_table(comparison_table(section, comparison), section.emphasis))
     write_csv(all_csv, summary)
-    write_text(all_tex, latex_table(all_methods_table(section, summary)))
+    write_text(all_tex, latex_table(all_methods_table(section, summary), section.emphasis))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,15 @@ def main(
     document = report.document(rows, read_record(record))
     images = {path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures}
     for path in (tex, html):
-        write_text(path, render(TEMPLATES / f"{path.name}.j2", document=document, images=images))
+        write_text(
+            path,
+            render(
+                TEMPLATES / f"{path.name}.j2",
+                document=document,
+                images=images,
+                emphasis=config.tables.emphasis,
+            ),
+        )
 
 
 if __name__ == "__main__":

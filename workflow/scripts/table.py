@@ -12,7 +12,8 @@ from pconflearn.experiments.runs.script import run_script
 
 def main(config: CheckedConfig, experiment: str, trials: Path, results: Path, table: Path) -> None:
     section = section_of(experiment_of(experiment, config))
-    write_text(table, latex_table(section.table(section.results(results, read_trials(trials)))))
+    made = section.table(section.results(results, read_trials(trials)))
+    write_text(table, latex_table(made, section.emphasis))
 
 
 if __name__ == "__main__":

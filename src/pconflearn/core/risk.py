@@ -46,6 +46,13 @@ def balanced_weights(is_positive: ArrayLike) -> RiskWeights:
     return RiskWeights(*(rows * (half / max(rows.sum(), 1)) for rows in (positive, negative)))
 
 
+def pu_weights(positives: int, unlabelled: int, prior: float) -> RiskWeights:
+    """For that many positives and then unlabelled rows: an unbiased estimate of the risk."""
+    is_positive = np.arange(positives + unlabelled) < positives
+    positive = is_positive * prior * len(is_positive) / positives
+    return RiskWeights(positive, ~is_positive * len(is_positive) / unlabelled - positive)
+
+
 def logistic_risk(scores: ArrayLike, weights: RiskWeights) -> Floats:
     """The mean weighted logistic loss along the last axis."""
     g = np.asarray(scores, dtype=np.float64)

@@ -3,6 +3,7 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
@@ -73,6 +74,7 @@ def check_config(*layers: RawConfig) -> Config:
         raise UserError(f"tune has {name}, which is not in own_methods: only those can be tuned")
     methods = [*method_names(), *draft.own_methods]
     require_known("statistics.baseline", [draft.statistics.baseline], methods)
+    require_known("tables.baselines value", draft.tables.baselines or [], method_names())
 
     captions = {name: text for name, text in draft.captions.items() if name in draft.experiments}
     config = parse_config(
@@ -135,6 +137,11 @@ def chosen_experiments(config: Config) -> list[Experiment]:
 
 def chosen_studies(config: Config) -> list[Study]:
     return [study for study in chosen(config) if isinstance(study, Study)]
+
+
+def own_files(config: Config) -> dict[str, Path]:
+    """All the researcher's files that the run's jobs may run, by name."""
+    return {name: path for e in chosen_experiments(config) for name, path in e.own_files.items()}
 
 
 def schema_text() -> str:

@@ -16,7 +16,7 @@ from pconflearn.experiments.datasets.catalog import Archive, Dataset
 from pconflearn.experiments.jobs import File, Job
 from pconflearn.experiments.methods.base import BaseMethod
 from pconflearn.experiments.methods.registry import AUXILIARY, find_method, method_names
-from pconflearn.experiments.project import own_method_file
+from pconflearn.experiments.project import own_file
 from pconflearn.experiments.tasks import Task
 
 PAPER_METHODS = ("pconf", "weighted", "regression", "ocsvm", "autoencoder", "supervised")
@@ -181,9 +181,14 @@ class Experiment(BaseExperiment):
     def method(self, name: str) -> type[BaseMethod]:
         return self.applicable[name]
 
+    @property
+    def own_files(self) -> dict[str, Path]:
+        """The researcher's files that its jobs may run, by name."""
+        return {name: method.file for name, method in self.applicable.items() if method.file}
+
     @cached_property
     def applicable(self) -> dict[str, type[BaseMethod]]:
-        files = own_method_files(self.config)
+        files = {name: own_file(name, own.file) for name, own in self.config.own_methods.items()}
         methods = (find_method(n, self.learner, files.get(n)) for n in [*method_names(), *files])
         return {method.name: method for method in methods if method}
 
@@ -193,15 +198,11 @@ class Experiment(BaseExperiment):
                 f"{self.name} has no task: list more values, or classes that make a pair"
             )
         task = self.task(self.tasks[0])
-        for name in self.config.own_methods.keys() & self.methods:
-            task.check_own(name)
+        for name in filter(self.applicable.__contains__, self.methods):
+            task.check_method(name)
         if not all(map(task.can_use, self.methods)):
             usable = list(filter(task.can_use, self.applicable))
             require_known(f"{self.name} method", self.methods, usable)
-
-
-def own_method_files(config: Config) -> dict[str, Path]:
-    return {name: own_method_file(name, own.file) for name, own in config.own_methods.items()}
 
 
 def require_known(what: str, names: Iterable[str], known: Sequence[str]) -> None:

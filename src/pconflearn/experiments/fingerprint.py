@@ -18,6 +18,11 @@ def fingerprint(*roots: str | Path) -> str:
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:12]
 
 
+def fingerprint_of_file(path: Path) -> str:
+    """Of it alone, as it is now."""
+    return _scan(path)[0][:12]
+
+
 def files_reached(*roots: str | Path) -> set[Path]:
     pending = [root if isinstance(root, Path) else _module_file(root) for root in roots]
     reached: set[Path] = set()

@@ -17,10 +17,10 @@ SCALES = {
 }
 
 # Within a run's copy of the code.
-OWN_METHOD_COPY = "own_methods/{name}.py"
+OWN_FILE_COPY = "own_files/{name}.py"
 
 
-def own_method_file(name: str, file: str) -> Path:
-    """A job's project is its run's copy of the code, which has each own method as it was then."""
-    copy = PROJECT / OWN_METHOD_COPY.format(name=name)
+def own_file(name: str, file: str) -> Path:
+    """A job's project is its run's copy of the code, which has each own file as it was then."""
+    copy = PROJECT / OWN_FILE_COPY.format(name=name)
     return copy if copy.exists() else Path(file).expanduser().absolute()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from pconflearn.experiments.about import about
@@ -45,7 +46,15 @@ def _settings(rows: Any) -> list[Setting]:
 
 
 SETTINGS = {name: _settings(rows) for name, rows in about("protocol").items()}
-_NOT_SHOWN = ("max_trials", "trials_per_job", "path", "found", "backbone")
+_NOT_SHOWN = (
+    "max_trials",
+    "trials_per_job",
+    "path",
+    "found",
+    "backbone",
+    "network_file",
+    "reading",
+)
 
 
 def is_papers(experiment: BaseExperiment) -> bool:
@@ -88,10 +97,22 @@ def settings_used(experiment: BaseExperiment) -> list[tuple[Setting, Any]]:
     used += [(setting, value) for _, setting, value in _of_one_method(experiment)]
     if backbone := _backbone(experiment):
         used.append((Setting("backbone", "inputs", None, "A"), backbone.description))
+    if network := getattr(experiment.resolved, "network_file", None):
+        used.append((Setting("network_file", "network", None, "A"), Path(network.file).name))
     for name in (m for m in _methods(experiment) if m not in (*PAPER_METHODS, AUXILIARY)):
         listed = experiment.config.own_methods.get(name)
         own = listed.raw() if listed else experiment.resolved.raw().get(name, {})
-        values = {key: value for key, value in own.items() if key not in ("file", "label")}
+        values = {
+            key: value for key, value in own.items() if key not in ("file", "label", "latex_label")
+        }
+        assert isinstance(experiment, Experiment)
+        if (
+            "unlabelled" in experiment.method(name).needs
+            and not experiment.task(experiment.tasks[0]).factors
+        ):
+            task = experiment.task(experiment.tasks[0])
+            told = {"prior": task.hyperparameters.get("prior", 0.5)}
+            values = {"unlabelled_rows_a_class": task.unlabelled_size} | told | values
         used.append((Setting(name, name, None, "A"), values))
     return [(setting, value) for setting, value in used if value not in ([], {})]
 
@@ -162,6 +183,8 @@ def departures(experiment: BaseExperiment, one_trial: bool = False) -> list[Depa
         if backbone.test_images:
             text = f"only the first {backbone.test_images} test images of each class"
             found.append(Departure(text, reduces=True, is_of_test=True))
+    if is_papers(experiment) and (network := getattr(experiment.resolved, "network_file", None)):
+        found.append(Departure(f"the network of {Path(network.file).name}", reduces=False))
     if experiment.trains_networks and experiment.config.precision != "float32":
         found.append(Departure(f"{experiment.config.precision} allowed", reduces=False))
     return found

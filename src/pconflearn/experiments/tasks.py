@@ -31,6 +31,8 @@ class Task(ABC):
     family: ClassVar[str]
     # Its trials have validation positives, on which a method can select.
     has_validation: ClassVar[bool] = True
+    # The setting that gives its `unlabelled_size`, if it has one.
+    unlabelled_key: ClassVar[str] = ""
 
     name: str
     # The name from which its seeds are derived.
@@ -70,6 +72,32 @@ class Task(ABC):
         """Whether its test classes differ in size, and are weighted to count the same."""
         return False
 
+    @property
+    def unlabelled_size(self) -> int:
+        """How many rows of each class a method may ask for without their labels."""
+        return 0
+
+    @property
+    def input_shape(self) -> tuple[int, ...] | None:
+        """Of one row, if it is known before any job has run."""
+        return None
+
+    def spare_files(self, trials: Trials) -> Files:
+        """Like its `training_files`, with rows in the part `spare`."""
+        return self.training_files(trials)
+
+    def unlabelled(self, trials: Trials) -> File:
+        values = {"seed": self.experiment.config.seed, "size": self.unlabelled_size}
+        return Job(
+            f"unlabelled_{self.family}",
+            self.place(trials, self.seeded_as),
+            "datasets.unlabelled:pool_rows",
+            {"spec": values | self.identity(trials)},
+            {"unlabelled": "unlabelled.npz"},
+            Cost(seconds=2),
+            self.spare_files(trials),
+        ).output("unlabelled")
+
     def trained_under(self, method: str) -> str:
         """The name that seeds this method's training."""
         return self.seeded_as
@@ -85,6 +113,8 @@ class Task(ABC):
             del inputs["negatives"]
         if "confidence" in kind.needs:
             inputs["confidence"] = self.confidence_job(trials).output("confidence")
+        if "unlabelled" in kind.needs:
+            inputs["unlabelled"] = self.unlabelled(trials)
         seed, settings = self.experiment.config.seed, self.method_spec(method)
         return Job(
             f"train_{self.family}",
@@ -131,7 +161,10 @@ class Task(ABC):
         """Everything that decides a row's accuracy, by stage: its `settings` column."""
         training = {"seed": self.experiment.config.seed} | self.method_spec(method).settings
         stages = {"split": self.split_record(), "train": training}
-        if "confidence" in self.experiment.method(method).needs:
+        needs = self.experiment.method(method).needs
+        if "unlabelled" in needs:
+            stages["split"]["unlabelled"] = self.unlabelled_size
+        if "confidence" in needs:
             stages["confidence"] = self.confidence_spec(()).recorded()
         return stages
 
@@ -145,7 +178,10 @@ class Task(ABC):
         method, config = self.experiment.method(name), self.experiment.config
 
         def settings(more: RawConfig) -> Recorded:
-            recorded: Recorded = method.model_validate(self.hyperparameters | more).recorded()
+            values = self.hyperparameters | more
+            if "prior" not in method.needs:
+                values.pop("prior", None)
+            recorded: Recorded = method.model_validate(values).recorded()
             return recorded
 
         def with_keys(keys: RawConfig) -> Recorded:
@@ -171,6 +207,7 @@ class Task(ABC):
         if not any("label" in function.arguments for function in functions):
             keys.pop("label", None)
         del keys["file"]
+        keys.pop("latex_label", None)
         return keys
 
     def can_use(self, name: str) -> bool:
@@ -183,16 +220,23 @@ class Task(ABC):
         # Only a method that selects an epoch can share a training among the rules for that.
         return not self.trained_as or "tie_break" in self.experiment.method(name).model_fields
 
-    def check_own(self, name: str) -> None:
+    def check_method(self, name: str) -> None:
         method, grid = self.experiment.method(name), self.experiment.config.tune.get(name, {})
+        where = self.experiment.name
         if (grid or method.uses_autograd) and not self.has_validation:
-            where = self.experiment.name
             raise UserError(
                 f"{name} chooses on validation positives, and {where} has none: take it off "
                 f"{where}.methods, or write it with weights or fit, and without tune"
             )
-        method.check_keys([*self._own_keys(name), *grid])
-        try:
-            self.method_spec(name)
-        except ValidationError as error:
-            raise UserError(f"own_methods.{name}.{explain(error)}") from None
+        if "unlabelled" in method.needs and self.unlabelled_size < 2:
+            key = self.unlabelled_key
+            way_out = f"set {where}.{key} to 2 or more" if key else f"take it off {where}.methods"
+            raise UserError(f"{name} needs unlabelled rows, and {where} has too few: {way_out}")
+        if "prior" in grid and "prior" in method.needs:
+            raise UserError(f"tune.{name} has prior, which no validation can choose: sweep it")
+        if method.file:
+            method.check_keys([*self._own_keys(name), *grid])
+            try:
+                self.method_spec(name)
+            except ValidationError as error:
+                raise UserError(f"own_methods.{name}.{explain(error)}") from None

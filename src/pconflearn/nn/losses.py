@@ -112,3 +112,11 @@ class PopulationLoss(nn.Module):
             self.scale * finite + self.offset, confidence.to(dtype).flatten(), reduction="sum"
         )
         return (sources + self.confidence_weight * agreement) / len(scores)
+
+
+def pu_risks(
+    logits: Tensor, unlabelled: Tensor, prior: float, surrogate: str
+) -> tuple[Tensor, Tensor]:
+    """The positives' part of the risk, and the negatives': everyone's, less the positives'."""
+    loss = SURROGATES[surrogate]
+    return prior * loss(logits).mean(), loss(-unlabelled).mean() - prior * loss(-logits).mean()

@@ -36,6 +36,8 @@ class Validation:
     loss: Metric
     # Of scores on the training rows, for the learning curve alone.
     training_loss: Metric
+    # For a loss of whole batches: those of the first rows. The other rows are unlabelled.
+    targets: NDArray[Any] | None = None
 
     def measure(
         self, scores: NDArray[np.float32], training_scores: NDArray[np.float32]
@@ -55,6 +57,7 @@ class Problem:
     scaling: Scaling
     seed: int
     validation: Validation | None = None
+    unlabelled: NDArray[Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """The settings that no one family owns. config/config.yaml explains each."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from pconflearn.experiments.config.fields import (
     Count,
+    Distinct,
     Flag,
     Fraction,
     Free,
@@ -18,6 +20,7 @@ from pconflearn.experiments.config.fields import (
     Section,
     Text,
     matching,
+    whole,
 )
 from pconflearn.experiments.config.overrides import RawConfig
 from pconflearn.experiments.datasets.sources import Sources
@@ -46,6 +49,21 @@ class Statistics(Section):
     shared_start: Flag
 
 
+class Tables(Section):
+    baselines: OrNull[Distinct[Text]]
+    emphasis: Literal["red", "bold"]
+    digits: OrNull[Annotated[int, *whole(ge=0, le=4)]]
+
+
+def _balanced(latex: str) -> str:
+    bare = re.sub(r"\\.", "", latex)
+    if bare.count("$") % 2 or bare.count("{") != bare.count("}") or re.search("[&%#]", bare):
+        raise ValueError(
+            f"must close each $ and brace, and escape &, % and #, which {latex} does not"
+        )
+    return latex
+
+
 class OwnMethod(Section):
     """Its other keys are the method's own."""
 
@@ -54,6 +72,7 @@ class OwnMethod(Section):
 
     file: Annotated[Text, matching(r".*\.py", "the path of a .py file")]
     label: Free = None
+    latex_label: OrNull[Annotated[Text, AfterValidator(_balanced)]] = None
 
 
 class Config(Section):
@@ -77,6 +96,7 @@ class Config(Section):
     download: Download
     slurm: Slurm
     statistics: Statistics
+    tables: Tables
     captions: dict[Text, Text]
     own_methods: dict[OwnName, OwnMethod]
     tune: dict[OwnName, dict[Text, Annotated[list[Free], Field(min_length=1)]]]

@@ -1,28 +1,31 @@
-"""A researcher's own data set: an .npz file, or class folders of pictures."""
+"""A researcher's own data set: a table, an .npz file, or class folders of pictures."""
 
 import hashlib
 import re
 import zipfile
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pconflearn.confidence import NOT_LABELS, looks_like_labels
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.datasets.arrays import Parts, save_classes
 from pconflearn.experiments.datasets.class_folders import (
     labelled_files,
     part_called,
-    part_mentioned,
     training_and_test,
 )
 from pconflearn.experiments.datasets.pictures import PictureReader
-from pconflearn.experiments.datasets.spec import Spec
+from pconflearn.experiments.datasets.spec import Recorded, Spec
 
 # Where the data has no test part, each class gives up one row in this many.
 _ROWS_PER_TEST_ROW = 4
+# Beside the training and the test part: those of the training rows.
+CONFIDENCE = "confidence"
 
 
 class Survey(Spec):
@@ -35,41 +38,53 @@ class Survey(Spec):
     shape: tuple[int, ...]
     is_pixels: bool
     sha256: str
+    # The classes in which every training row has a confidence. None if the data has no confidences.
+    rated: tuple[str, ...] | None = None
 
 
-def survey(path: Path, size: int) -> Survey:
-    parts, digest = _parts(path), hashlib.sha256()
+def survey(path: Path, size: int, reading: Recorded | None = None) -> Survey:
+    """`reading` says how to read a table."""
+    parts, digest, is_pictures = (
+        _parts(path, reading),
+        hashlib.sha256(),
+        _is_pictures(path, reading),
+    )
     for part, classes in parts.items():
         for name, rows in classes.items():
             digest.update(f"{part}/{name}/{len(rows)}".encode())
             for row in rows:
-                digest.update(Path(row).read_bytes() if path.is_dir() else row.tobytes())
+                digest.update(Path(row).read_bytes() if is_pictures else row.tobytes())
     first = next(iter(parts["train"].values()))
-    shape = [size, size, 3] if path.is_dir() else list(first.shape[1:])
+    shape = [size, size, 3] if is_pictures else list(first.shape[1:])
     digest.update(str(shape).encode())
     return Survey(
         classes=tuple(parts["train"]),
         class_sizes=tuple(len(rows) for rows in parts["train"].values()),
         test_sizes=tuple(len(parts["test"][name]) for name in parts["train"]),
         shape=tuple(shape),
-        is_pixels=path.is_dir() or (first.dtype == np.uint8 and shape[1] > 1),
+        is_pixels=is_pictures or (first.dtype == np.uint8 and shape[1] > 1),
         sha256=digest.hexdigest(),
+        rated=tuple(n for n, r in parts[CONFIDENCE].items() if not np.isnan(r).any())
+        if CONFIDENCE in parts
+        else None,
     )
 
 
 def read_classes(
-    path: Path, size: int, white: float | None, sha256: str, files: list[Path]
+    path: Path, size: int, white: float | None, reading: Recorded, sha256: str, files: list[Path]
 ) -> None:
-    parts = load(path, size, white)
-    if survey(path, size).sha256 != sha256:
+    parts = load(path, size, white, reading)
+    if survey(path, size, reading).sha256 != sha256:
         raise UserError(f"{path} is not the data that this run began with: start the run again")
     save_classes(files, parts)
 
 
-def load(path: Path, size: int, white: float | None = None) -> Parts:
+def load(
+    path: Path, size: int, white: float | None = None, reading: Recorded | None = None
+) -> Parts:
     """Each class as [row, height, width, channel]."""
-    parts = _parts(path)
-    if not path.is_dir():
+    parts = _parts(path, reading)
+    if not _is_pictures(path, reading):
         return parts
     reader = PictureReader(size, white)
     parts = {part: {name: reader.read(own[name]) for name in own} for part, own in parts.items()}
@@ -77,16 +92,39 @@ def load(path: Path, size: int, white: float | None = None) -> Parts:
     return parts
 
 
-def _parts(path: Path) -> Parts:
+def _is_table(path: Path, reading: Recorded | None) -> bool:
+    """A folder with a label is one of Parquet files."""
+    return path.suffix.lower() != ".npz" and (bool(reading) or not path.is_dir())
+
+
+def _is_pictures(path: Path, reading: Recorded | None) -> bool:
+    return path.is_dir() and not _is_table(path, reading)
+
+
+def _is_test(rows: int) -> NDArray[np.bool_]:
+    return np.asarray(np.random.default_rng(0).permutation(rows) % _ROWS_PER_TEST_ROW == 0)
+
+
+def _parts(path: Path, reading: Recorded | None) -> Parts:
     """Each class's rows, or its pictures' files."""
     if not path.exists():
-        raise UserError(f"there is no {path.absolute()}: give an .npz file or a folder of classes")
-    parts = _folder_parts(path) if path.is_dir() else _npz_parts(path)
+        raise UserError(
+            f"there is no {path.absolute()}: give a table, an .npz file or a folder of classes"
+        )
+    if _is_table(path, reading):
+        parts = _table_parts(path, reading or {})
+    elif reading:
+        raise UserError(
+            f"{path} is no table, so it takes no {next(iter(reading))}: remove that key"
+        )
+    else:
+        parts = _folder_parts(path) if path.is_dir() else _npz_parts(path)
     if "test" not in parts:
-        whole, parts = parts["train"], {"train": {}, "test": {}}
-        for name, rows in whole.items():
-            is_test = np.random.default_rng(0).permutation(len(rows)) % _ROWS_PER_TEST_ROW == 0
-            parts["train"][name], parts["test"][name] = rows[~is_test], rows[is_test]
+        test = {name: rows[_is_test(len(rows))] for name, rows in parts["train"].items()}
+        parts = {
+            part: {name: rows[~_is_test(len(rows))] for name, rows in classes.items()}
+            for part, classes in parts.items()
+        } | {"test": test}
     if lonely := set(parts["train"]) ^ set(parts["test"]):
         raise UserError(
             f"{path} has the class {min(lonely)} in only one of its training and test parts: "
@@ -111,6 +149,21 @@ def class_name(label: str) -> str:
     return re.sub(r"[^\w-]+", "_", label.strip()) or "_"
 
 
+def _table_parts(path: Path, reading: Recorded) -> Parts:
+    # By name, so that an edit to the reader retrains nothing unless the numbers' hash changes.
+    tables = import_module(f"{__package__}.own_table")
+    table = tables.read_table(path, reading)
+    labels = table.labels.to_numpy(str)
+    is_training = np.ones(len(labels), bool)
+    for places in (np.flatnonzero(labels == label) for label in np.unique(labels)):
+        is_training[places[_is_test(len(places))]] = False
+    rows = _as_images(tables.encoded(path, table, is_training), str(path))
+    parts = {"train": _by_class(path, rows, labels)}
+    if table.confidence is not None:
+        parts[CONFIDENCE] = _by_class(path, table.confidence.to_numpy(float), labels)
+    return parts
+
+
 def _npz_parts(path: Path) -> Parts:
     try:
         with zipfile.ZipFile(path), np.load(path, allow_pickle=False) as file:
@@ -119,8 +172,9 @@ def _npz_parts(path: Path) -> Parts:
         raise UserError(
             f"cannot read {path} ({error}): save arrays of numbers or text with numpy.savez"
         ) from error
-    given, shapes = {}, {}
-    for part, (x, y) in _paired_names(path, list(arrays)).items():
+    given, rated, shapes, names = {}, {}, {}, _named_arrays(path, list(arrays))
+    for part, roles in names.items():
+        x, y = roles["x"], roles["y"]
         rows, labels = _as_images(arrays[x], f"{x} in {path}"), arrays[y].ravel()
         if len(labels) != len(rows):
             raise UserError(
@@ -129,36 +183,62 @@ def _npz_parts(path: Path) -> Parts:
             )
         given[part] = _by_class(path, rows, labels)
         shapes[rows.shape[1:], rows.dtype] = x
+        if name := roles.get(CONFIDENCE):
+            rated[part] = _by_class(
+                path, _confidences(arrays[name], len(rows), f"{name} in {path}"), labels
+            )
     if len(shapes) > 1:
         raise UserError(
             f"{' and '.join(shapes.values())} in {path} differ in shape or type: make them alike"
         )
-    return {
-        part: _joined([given[name] for name in names])
-        for part, names in training_and_test(path, given).items()
-    }
+    sources = training_and_test(path, given)
+    parts = {part: _joined([given[name] for name in own]) for part, own in sources.items()}
+    if not rated:
+        return parts
+    if unused := rated.keys() - set(sources["train"]):
+        raise UserError(
+            f"{path} has {names[min(unused)][CONFIDENCE]}, which is never used: remove it"
+        )
+    if unrated := set(sources["train"]) - rated.keys():
+        raise UserError(
+            f"{path} has no confidence for {names[min(unrated)]['x']}, which is trained on: add it"
+        )
+    return parts | {CONFIDENCE: _joined([rated[name] for name in sources["train"]])}
 
 
-def _paired_names(path: Path, names: list[str]) -> dict[str, tuple[str, str]]:
-    """The names of each part's x and y. Plain x and y are the only part, and so training's."""
+def _confidences(values: NDArray[Any], rows: int, name: str) -> NDArray[Any]:
+    if values.dtype.kind not in "uif" or values.size != rows or ((values < 0) | (values > 1)).any():
+        raise UserError(
+            f"{name} must have {rows} numbers from 0 to 1, one a row; a negative's may be NaN"
+        )
+    if np.isnan(values).all() or looks_like_labels(values[~np.isnan(values)]):
+        raise UserError(f"{name} holds class labels, not confidences. {NOT_LABELS}")
+    return values.ravel().astype(np.float64)
+
+
+def _named_arrays(path: Path, names: list[str]) -> dict[str, dict[str, str]]:
+    """By part, the names of its x, its y and any confidence. Plain x and y are training's."""
     found: dict[str, dict[str, str]] = {}
-    others = []
+    others, roles = [], f"(x|y|{CONFIDENCE})s?"
     for name in names:
-        match = re.fullmatch(r"([xy])_?(.*)|(.*?)_?([xy])", name.lower())
+        match = re.fullmatch(rf"{roles}_?(.*)|(.*?)_?{roles}", name.lower())
         role, part = (match[1] or match[4], match[2] or match[3] or "") if match else ("", name)
         if not role or (part and not part_called(part)):
             others.append(name)
         elif (first := found.setdefault(part, {}).setdefault(role, name)) != name:
             raise UserError(f"{path} has both {first} and {name}: leave one out")
-    # An array such as test_index, or val_images, speaks of a part that would go unread.
-    unread = set(map(part_mentioned, others)) - {None, *map(part_called, found)}
     is_mixed = "" in found and len(found) > 1
-    if not found or unread or is_mixed or any(len(pair) < 2 for pair in found.values()):
+    if not found or is_mixed or any(not {"x", "y"} <= given.keys() for given in found.values()):
         raise UserError(
             f"{path} has the arrays {', '.join(names) or 'none'}: it needs x and y alone, or "
             "x_train and y_train with a like pair for each other part, such as x_test and y_test"
         )
-    return {part or "train": (pair["x"], pair["y"]) for part, pair in found.items()}
+    if others:
+        raise UserError(
+            f"{path} has the array {others[0]}, which nothing would use: leave it out. Only x, y "
+            f"and {CONFIDENCE} are read, alone or for each part, as in x_train"
+        )
+    return {part or "train": given for part, given in found.items()}
 
 
 def _joined(parts: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:

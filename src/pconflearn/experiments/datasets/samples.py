@@ -13,8 +13,8 @@ from pconflearn.core.scaling import Pixels, Scaling, scaling_of
 from pconflearn.experiments.datasets.arrays import Arrays, load_arrays, load_images
 
 # What a method may be given besides the positives.
-Need = Literal["confidence", "negatives"]
-# One class's rows, from a trial's number and a part: auxiliary, train, validation or test.
+Need = Literal["confidence", "negatives", "unlabelled", "prior"]
+# One class's rows, from a trial's number and a part: auxiliary, train, validation, spare or test.
 Rows = Callable[[int, str], NDArray[Any]]
 
 
@@ -29,6 +29,8 @@ class Sample:
     inputs: NDArray[Any]
     is_positive: NDArray[np.bool_]
     confidence_logit: Floats
+    # Of both classes, for a method that asks.
+    unlabelled: NDArray[Any] | None = None
 
     @classmethod
     def of(
@@ -73,6 +75,8 @@ class TaskData:
     # Log-odds under `<trial>/<part>`. Where some rows have none, `.../rated` marks the others.
     confidence: Arrays = field(default_factory=dict)
     pixels: Pixels | None = None
+    # Under `<trial>/<part>`.
+    unlabelled: Arrays = field(default_factory=dict)
 
     @classmethod
     def load(
@@ -81,11 +85,18 @@ class TaskData:
         negatives: Path | None = None,
         confidence: Path | None = None,
         split: Path | None = None,
+        unlabelled: Path | None = None,
     ) -> "TaskData":
         parts = load_arrays(split)
         pixels = Pixels._make(parts[f"pixels/{n}"][()] for n in Pixels._fields) if split else None
         others = _rows_in(negatives, parts) if negatives else None
-        return cls(_rows_in(positives, parts), others, load_arrays(confidence), pixels)
+        return cls(
+            _rows_in(positives, parts),
+            others,
+            load_arrays(confidence),
+            pixels,
+            load_arrays(unlabelled),
+        )
 
     def limited_to(self, needs: Collection[Need]) -> "TaskData":
         return replace(
@@ -102,7 +113,8 @@ class TaskData:
         key = f"{trial}/{part}"
         positives = self.positives(trial, part)[self.confidence.get(f"{key}/rated", slice(None))]
         negatives = self.negatives(trial, part) if self.negatives else None
-        return Sample.of(positives, negatives, self.confidence.get(key))
+        sample = Sample.of(positives, negatives, self.confidence.get(key))
+        return replace(sample, unlabelled=self.unlabelled.get(key))
 
 
 def _rows_in(file: Path, split: Arrays) -> Rows:

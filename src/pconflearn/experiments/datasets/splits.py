@@ -1,4 +1,4 @@
-"""Dividing each class's training images into auxiliary, train and validation parts.
+"""Dividing each class's training images into auxiliary, train, validation and spare parts.
 
 A split holds row numbers, which mean nothing without that class's images.
 """
@@ -13,7 +13,7 @@ from pconflearn.core.seeds import derive_seed
 from pconflearn.experiments.datasets.arrays import load_images, save_arrays
 from pconflearn.experiments.datasets.spec import Step
 
-PARTS = ("auxiliary", "train", "validation")
+PARTS = ("auxiliary", "train", "validation", "spare")
 
 
 class SplitSpec(Step):
@@ -37,6 +37,6 @@ def split_classes(spec: SplitSpec, classes: list[Path], split: Path) -> None:
             # One draw for a class, whichever pairs it is in.
             seed = derive_seed(spec.seed, "split", spec.experiment, name, trial)
             order = np.random.default_rng(seed).permutation(len(images)).astype(np.int32)
-            for part, chosen in zip(PARTS, np.split(order, ends), strict=False):
+            for part, chosen in zip(PARTS, np.split(order, ends), strict=True):
                 arrays[f"{name}/{trial}/{part}"] = chosen
     save_arrays(split, arrays)

@@ -14,6 +14,9 @@ labels:
   pconf_miss_rate: Miss rate
   density_trend: Density + trend
   density: Density
+  upu: uPU
+  nnpu: nnPU
+  pconf_pu: Pconf + PU
 
 # Braces take the experiment's settings.
 methods:
@@ -26,6 +29,15 @@ methods:
     the direction in which their confidence rises, and calls {miss_rate:.0%} of held-out positives
     negative. It was designed on the voted images alone.
   density: Density leaves out the trend, and so uses no confidence.
+  upu: >-
+    uPU uses no confidence: it minimises the unbiased estimate of the logistic risk from positives,
+    unlabelled rows and a stated prior.
+  nnpu: >-
+    nnPU uses no confidence: it minimises the PU estimate of the sigmoid risk, and keeps the
+    negatives' part of it from going below zero.
+  pconf_pu: >-
+    Pconf + PU has the objective of the estimator with a population. It learns a scale and an offset
+    of the confidences' log-odds, so the unlabelled rows and the prior set its level.
   pconf_power: Power only is Pconf on confidences raised to the power that meets the share.
   pconf_share: >-
     Share is the estimator told a positive share of {positive_share:g}: it raises the confidences to

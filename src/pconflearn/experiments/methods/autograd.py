@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from pconflearn.core.risk import RiskWeights, pconf_weights, zero_one_risk
+from pconflearn.core.risk import RiskWeights, pconf_weights, pu_weights, zero_one_risk
 from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.datasets.samples import Sample, Trial
-from pconflearn.experiments.methods.base import BaseMethod, Method, NetworkSettings
+from pconflearn.experiments.methods.base import BaseMethod, ClassifierSettings, Method
 from pconflearn.experiments.methods.linear import initial_coefficients
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from torch.optim import Optimizer
 
     from pconflearn.nn.problems import Metric, Schedule
-    from pconflearn.nn.train import Network
+    from pconflearn.nn.train import BatchLoss, Network
 
 # Confidences arrive floored. This only keeps one of 0 from a division.
 _NO_FLOOR = 1e-30
@@ -40,6 +40,18 @@ class Parts:
     optimizer: Callable[[Iterator["nn.Parameter"]], "Optimizer"] | None = None
     # In place of `loss`: weights on the logistic loss.
     weigh: Callable[[Sample], RiskWeights] | None = None
+    # These are as in `nn.train.Recipe`.
+    batch_loss: Callable[[], "BatchLoss"] | None = None
+    augment: Callable[["Tensor"], "Tensor"] | None = None
+    scheduler: Callable[["Optimizer", int], Any] | None = None
+
+
+def validation_rows(sample: Sample, prior: float) -> tuple[NDArray[Any], RiskWeights]:
+    """With the weights that estimate an error: PU's if there are unlabelled rows, else Pconf's."""
+    if sample.unlabelled is None:
+        return sample.inputs, pconf_weights(sample.confidence_logit)
+    weights = pu_weights(len(sample.inputs), len(sample.unlabelled), prior)
+    return np.concatenate([sample.inputs, sample.unlabelled]), weights
 
 
 def pconf_loss(surrogate: str = "logistic") -> Callable[["Tensor", "Tensor"], "Tensor"]:
@@ -87,27 +99,26 @@ class AutogradMethod(Method):
 
         parts, schedule = self.parts(), self.schedule(trials[0])
         loss = _weighted_logistic if parts.weigh else parts.loss or pconf_loss()
-        weigh = parts.weigh or (lambda sample: pconf_weights(sample.confidence_logit))
 
         def targets(sample: Sample) -> NDArray[Any]:
-            return np.stack(weigh(sample), axis=1) if parts.weigh else sample.confidence
+            if parts.weigh:
+                return np.stack(parts.weigh(sample), axis=1)
+            return sample.confidence if "confidence" in self.needs else np.ones(len(sample.inputs))
 
-        problems = [
-            Problem(
-                trial.train.inputs,
-                targets(trial.train),
-                self.scaling_of(trial),
-                trial.seed,
-                Validation(
-                    trial.validation.inputs,
-                    partial(zero_one_risk, weights=weigh(trial.validation)),
-                    _judge(loss, targets(trial.validation)),
-                    _judge(loss, targets(trial.train)),
-                ),
+        def problem_of(trial: Trial) -> Problem:
+            inputs, weights = validation_rows(trial.validation, self.told_prior)
+            weights = parts.weigh(trial.validation) if parts.weigh else weights
+            given, held_out = targets(trial.train), targets(trial.validation)
+            losses = _mean_of(loss, held_out), _mean_of(loss, given)
+            validation = Validation(
+                inputs, partial(zero_one_risk, weights=weights), *losses, held_out
             )
-            for trial in trials
-        ]
-        recipe = Recipe(self._network(parts), loss, self.own_optimizer, self.sums_losses)
+            rows, scaling = trial.train, self.scaling_of(trial)
+            return Problem(rows.inputs, given, scaling, trial.seed, validation, rows.unlabelled)
+
+        problems, network = list(map(problem_of, trials)), self._network(parts, runtime)
+        further = parts.batch_loss, parts.augment, parts.scheduler
+        recipe = Recipe(network, loss, self.own_optimizer, self.sums_losses, *further)
         if optimizer := parts.optimizer:  # any weight decay is its own, so one training does
             recipe = replace(recipe, optimizer=lambda parameters, _: optimizer(parameters))
             schedule = replace(schedule, weight_decays=[0.0])
@@ -115,21 +126,18 @@ class AutogradMethod(Method):
         return selected_models(problems, trained, schedule.rules, names_decay=not parts.optimizer)
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
-        from pconflearn.experiments.methods.networks import stored_network
-        from pconflearn.nn.devices import computing_on
-        from pconflearn.nn.train import infer
+        from pconflearn.experiments.methods.networks import module_scores
 
-        network = self._network(self.parts())
-        with computing_on(runtime.device) as device:
-            return infer(network, *stored_network(model.arrays), inputs, device)
+        return module_scores(self._network(self.parts(), runtime), model.arrays, inputs, runtime)
 
-    def _network(self, parts: Parts) -> "Network":
+    def _network(self, parts: Parts, runtime: Runtime) -> "Network":
         if network := parts.network:
             return lambda shape, seed: network(shape)  # the trainer has seeded PyTorch
-        return self.own_network
+        from_file = self.file_network(runtime) if isinstance(self, ClassifierSettings) else None
+        return from_file or self.own_network
 
 
-class OnImages(AutogradMethod, NetworkSettings):
+class OnImages(AutogradMethod, ClassifierSettings):
     batch_size: PositiveInt
     weight_decays: list[NonNegativeFloat] = Field(min_length=1)
     tie_break: str
@@ -202,7 +210,7 @@ def _weighted_logistic(logits: "Tensor", weights: "Tensor") -> "Tensor":
     return weights[:, 0] * loss(logits) + weights[:, 1] * loss(-logits)
 
 
-def _judge(loss: Callable[["Tensor", "Tensor"], "Tensor"], targets: NDArray[Any]) -> "Metric":
+def _mean_of(loss: Callable[["Tensor", "Tensor"], "Tensor"], targets: NDArray[Any]) -> "Metric":
     import torch
 
     given = torch.tensor(targets, dtype=torch.float32)

@@ -4,7 +4,7 @@ Planning imports each method's file, so those import heavy libraries inside func
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from pconflearn.core.risk import RiskWeights
 from pconflearn.experiments.datasets.samples import Need, Sample, Trial
 from pconflearn.experiments.datasets.spec import Spec
 from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.own_file import module_of
 from pconflearn.experiments.methods.runtime import Runtime
 
 
@@ -42,6 +43,13 @@ class BaseMethod(Spec):
 
 
 class Method(BaseMethod):
+    # The share of positives that it is told of the unlabelled rows, if it needs one.
+    prior: float = 0.5
+
+    @property
+    def told_prior(self) -> float:
+        return self.prior
+
     @abstractmethod
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]: ...
 
@@ -67,3 +75,16 @@ class NetworkSettings(Spec):
     batch_size: int
     learning_rate: float
     precision: str
+
+
+class ClassifierSettings(NetworkSettings):
+    # The fingerprint of the experiment's `network_file`, if it has one.
+    network_code: str = ""
+
+    def file_network(self, runtime: Runtime) -> Callable[[tuple[int, ...], int], Any] | None:
+        """As `nn.train` takes it, which has seeded PyTorch."""
+        if not self.network_code:
+            return None
+        name = f"network_{self.network_code}"
+        network = module_of(name, runtime.own_files[name]).network
+        return lambda shape, seed: network(shape)

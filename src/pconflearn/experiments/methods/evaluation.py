@@ -1,6 +1,7 @@
 """Scoring each trial's model on the test data: one row a trial."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -62,7 +63,7 @@ def evaluate(
         measured = {}
         if not model.diverged:
             # On the CPU, so that a model's row does not depend on where it is evaluated.
-            scores = method.predict(model, test.inputs, Runtime())
+            scores = method.predict(model, test.inputs, replace(runtime, device="cpu"))
             if np.isfinite(scores).all():
                 measured = score(scores, test.is_positive)._asdict()
                 if spec.balances:

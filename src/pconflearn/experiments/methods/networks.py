@@ -14,6 +14,7 @@ from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
+from pconflearn.nn import train as general
 from pconflearn.nn.architectures import Architecture, Parameters
 from pconflearn.nn.devices import computing_on
 from pconflearn.nn.epochs import Checkpoint
@@ -62,7 +63,7 @@ def run_training(
 
 
 def train_networks(
-    architecture: Architecture,
+    network: Architecture | general.Network,
     loss: Loss,
     problems: Sequence[Problem],
     weight_decays: Sequence[float],
@@ -74,8 +75,20 @@ def train_networks(
     schedule = Schedule(
         settings.epochs, settings.batch_size, settings.learning_rate, weight_decays, dropout, rules
     )
-    stacked = partial(trainer.train, architecture, loss)
-    return run_training(stacked, problems, schedule, runtime, settings.precision)
+    train: Trainer
+    if callable(network):
+        optimizer = partial(general.adam, learning_rate=settings.learning_rate)
+        train = partial(
+            general.train, general.Recipe(network, partial(_with_slope, loss), optimizer)
+        )
+    else:
+        train = partial(trainer.train, network, loss)
+    return run_training(train, problems, schedule, runtime, settings.precision)
+
+
+def _with_slope(loss: Loss, logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """A value for each row whose gradient is that loss's, so that autograd descends the same."""
+    return logits * loss(logits.detach()[None, None, :, None], logits, targets[None]).flatten()
 
 
 def selected_models(
@@ -129,3 +142,10 @@ def network_outputs(
 ) -> NDArray[np.float32]:
     with computing_on(runtime.device) as device:
         return trainer.infer(architecture, *stored_network(arrays), images, device)
+
+
+def module_scores(
+    network: general.Network, arrays: Arrays, inputs: NDArray[Any], runtime: Runtime
+) -> NDArray[np.float32]:
+    with computing_on(runtime.device) as device:
+        return general.infer(network, *stored_network(arrays), inputs, device)

@@ -4,7 +4,7 @@ import io
 import pickle
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,23 +16,32 @@ from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights
 from pconflearn.core.seeds import seed_globally
 from pconflearn.core.wording import unknown
-from pconflearn.experiments.datasets.samples import Sample, Trial
+from pconflearn.experiments.datasets.samples import Need, Sample, Trial
 from pconflearn.experiments.datasets.spec import Recorded
 from pconflearn.experiments.methods.autograd import AutogradMethod, Parts
 from pconflearn.experiments.methods.base import Method, Objective
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.own_file import functions_of, module_of
+from pconflearn.experiments.methods.own_file import functions_of, module_of, require_all_used
 from pconflearn.experiments.methods.runtime import Runtime
 
-_PARTS = ("network", "loss", "optimizer")
+# Each function that we may call, and how many arguments it is given before the method's keys.
+_PARTS = {"network": 1, "optimizer": 1, "augment": 1, "scheduler": 2}
+_OBJECTIVES = {"weights": 1, "loss": 2, "batch_loss": 1}
+_FITTING = {"fit": 3, "predict": 2}
+# What a function gets by naming it, and what the method then needs.
+_OFFERED: dict[str, dict[str, Need]] = {
+    "batch_loss": {"confidence": "confidence", "unlabelled_logits": "unlabelled", "prior": "prior"},
+    "fit": {"unlabelled": "unlabelled", "prior": "prior"},
+}
 # The experiment's settings that a method of parts may set for itself.
 SCHEDULE_KEYS = ("epochs", "batch_size", "learning_rate", "weight_decays")
 
 
 class OwnFile(Method):
-    """Its needs are the usual ones, whatever the file says: it is never given negatives."""
+    """Whatever the file says, it is never given negatives."""
 
     file: ClassVar[Path]
+    calls: ClassVar[dict[str, int]] = _OBJECTIVES | _PARTS
 
     # Its keys in the config.
     own: Recorded
@@ -44,25 +53,40 @@ class OwnFile(Method):
         """Those of its keys that replace the experiment's settings."""
         return {}
 
-    @classmethod
-    def check_keys(cls, keys: Collection[str]) -> None:
-        functions = [
-            f for called, f in functions_of(cls.file).items() if called in cls._given_keys()
-        ]
-        for key in set(keys) - cls.overrides(dict.fromkeys(keys)).keys():
-            if not any(function.takes(key) for function in functions):
-                known = sorted({argument for f in functions for argument in f.arguments})
-                raise UserError(f"no function of {cls.name} takes it: {unknown('key', key, known)}")
+    @property
+    def told_prior(self) -> float:
+        return float(str(self.own.get("prior", self.prior)))
 
     @classmethod
-    def _given_keys(cls) -> tuple[str, ...]:
-        """The functions that are given its keys."""
-        return ("weights", *_PARTS)
+    def check_keys(cls, keys: Collection[str]) -> None:
+        require_all_used(cls.file, cls.calls, [*_OBJECTIVES, *_PARTS, *_FITTING])
+        functions = {name: f for name, f in functions_of(cls.file).items() if name in cls.calls}
+        keyed = [function for name, function in functions.items() if name != "predict"]
+        for key in set(keys) - cls.overrides(dict.fromkeys(keys)).keys():
+            if not any(function.takes(key) for function in keyed):
+                known = sorted({argument for f in keyed for argument in f.arguments})
+                raise UserError(f"no function of {cls.name} takes it: {unknown('key', key, known)}")
+        for name, function in functions.items():
+            offered = [n for n, need in _OFFERED.get(name, {}).items() if need in cls.needs]
+            given = [*function.arguments[: cls.calls[name]], *offered, *keys]
+            for argument in (a for a in function.required if a not in given):
+                others = (
+                    f", or rename it: {', '.join(_OFFERED[name])} are given by name"
+                    if name in _OFFERED
+                    else ""
+                )
+                raise UserError(
+                    f"{name} in {cls.file} takes {argument}, which nothing gives it: add that key "
+                    f"to own_methods.{cls.name}{others}"
+                )
 
     def function(self, name: str) -> Callable[..., Any]:
         """With those of the method's keys that its signature names."""
         signature = functions_of(self.file)[name]
-        keys = {key: value for key, value in self.own.items() if signature.takes(key)}
+        placed = signature.arguments[: self.calls[name]]
+        keys = {k: value for k, value in self.own.items() if signature.takes(k) and k not in placed}
+        if "prior" in self.needs and "prior" in signature.arguments:
+            keys["prior"] = self.told_prior
         return partial(getattr(module_of(self.name, self.file), name), **keys)
 
     def weights(self, sample: Sample) -> RiskWeights:
@@ -97,17 +121,28 @@ class OwnParts(OwnFile, AutogradMethod):
         return {key: own[key] for key in SCHEDULE_KEYS if key in own}
 
     def parts(self) -> Parts:
-        functions = {
-            name: self.function(name) for name in _PARTS if name in functions_of(self.file)
-        }
-        weigh = self.weights if "weights" in functions_of(self.file) else None
-        return Parts(**functions, weigh=weigh)
+        defined = functions_of(self.file)
+        return Parts(
+            **{name: self.function(name) for name in ("loss", *_PARTS) if name in defined},
+            weigh=self.weights if "weights" in defined else None,
+            batch_loss=self._batch_loss if "batch_loss" in defined else None,
+        )
+
+    def _batch_loss(self) -> Callable[..., Any]:
+        function, named = (
+            self.function("batch_loss"),
+            functions_of(self.file)["batch_loss"].arguments,
+        )
+
+        def batch_loss(logits: Any, confidence: Any, unlabelled_logits: Any) -> Any:
+            offered = {"confidence": confidence, "unlabelled_logits": unlabelled_logits}
+            return function(logits, **{key: offered[key] for key in offered.keys() & named})
+
+        return batch_loss
 
 
 class OwnFitter(OwnFile):
-    @classmethod
-    def _given_keys(cls) -> tuple[str, ...]:
-        return ("fit",)
+    calls = _FITTING
 
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
         fit, models = self.function("fit"), []
@@ -115,7 +150,8 @@ class OwnFitter(OwnFile):
             # Small enough for any library's generator.
             seed = trial.seed % 2**31
             seed_globally(seed, imports_torch=True)
-            fitted = fit(trial.train, trial.validation, seed)
+            asked = {"unlabelled": trial.train.unlabelled} if "unlabelled" in self.needs else {}
+            fitted = fit(trial.train, trial.validation, seed, **asked)
             try:
                 stored = pickle.dumps(fitted)
             except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -151,15 +187,29 @@ class _AnywhereUnpickler(pickle.Unpickler):
 
 def class_for(file: Path) -> type[OwnFile]:
     functions = functions_of(file)
-    parts = functions.keys() & _PARTS
-    if {"fit", "predict"} <= functions.keys():
-        return OwnFitter
-    if "fit" in functions or not (parts or "weights" in functions):
+    objectives = [name for name in _OBJECTIVES if name in functions]
+    if _FITTING.keys() <= functions.keys():
+        is_pu = "unlabelled" in functions["fit"].required
+        return _needing(OwnFitter, "confidence", *_OFFERED["fit"].values()) if is_pu else OwnFitter
+    if "fit" in functions or not (objectives or functions.keys() & _PARTS):
+        require_all_used(file, OwnFile.calls | _FITTING, OwnFile.calls | _FITTING)
         raise UserError(
-            f"{file} is not a method: define weights(sample); or any of network(input_shape), "
-            "loss(logits, confidence) and optimizer(parameters); or both "
-            "fit(train, validation, seed) and predict(model, inputs)"
+            f"{file} is not a method: define weights(sample); or any of loss(logits, confidence), "
+            f"batch_loss, {', '.join(_PARTS)}; or both fit(train, validation, seed) and "
+            "predict(model, inputs)"
         )
-    if "weights" in functions and "loss" in parts:
-        raise UserError(f"{file} has two objectives, weights and loss: remove or rename one")
-    return OwnParts if parts else OwnObjective
+    if len(objectives) > 1:
+        raise UserError(
+            f"{file} has two objectives, {' and '.join(objectives[:2])}: remove or rename one"
+        )
+    if objectives == ["batch_loss"]:
+        named = functions["batch_loss"].arguments
+        needs = [need for name, need in _OFFERED["batch_loss"].items() if name in named]
+        # Its epoch is chosen by the PU estimate of the error, or else by Pconf's.
+        return _needing(OwnParts, *needs, "prior" if "unlabelled" in needs else "confidence")
+    return OwnObjective if functions.keys() & OwnFile.calls == {"weights"} else OwnParts
+
+
+@cache
+def _needing(kind: type[OwnFile], *needs: Need) -> type[OwnFile]:
+    return type(kind.__name__, (kind,), {"__module__": __name__, "needs": frozenset(needs)})

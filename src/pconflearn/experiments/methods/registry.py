@@ -29,7 +29,7 @@ class MethodSpec(Spec):
     candidates: dict[str, Recorded] = Field(default_factory=dict)
 
     def build(self, runtime: Runtime) -> Any:
-        method = find_method(self.name, self.learner, runtime.own_methods.get(self.name))
+        method = find_method(self.name, self.learner, runtime.own_files.get(self.name))
         assert method, "the config was checked"
         if not self.candidates:
             return method.model_validate(self.settings)

@@ -24,7 +24,8 @@ class Runtime:
     checkpoint_seconds: float = 0.0
     # By `time.time`, which processes share.
     deadline: float | None = None
-    own_methods: dict[str, Path] = field(default_factory=dict)
+    # The files of own methods and of experiments' networks, by name.
+    own_files: dict[str, Path] = field(default_factory=dict)
     commit: str = ""
     # The fingerprint of the job's code.
     code: str = ""
@@ -50,7 +51,7 @@ class Runtime:
         for trial in trials:
             samples = (trial.train, trial.validation)
             for array in (*(a for s in samples for a in vars(s).values()), *(trial.pixels or ())):
-                key.update(np.ascontiguousarray(array).tobytes())
+                key.update(b"" if array is None else np.ascontiguousarray(array).tobytes())
         return replace(self, checkpoint_key=key.hexdigest())
 
     def provenance(self, trials: Sequence[Trial], started: float) -> list[Provenance]:

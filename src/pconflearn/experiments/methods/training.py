@@ -24,9 +24,10 @@ def train(
     negatives: Path | None = None,
     confidence: Path | None = None,
     split: Path | None = None,
+    unlabelled: Path | None = None,
 ) -> None:
     method = spec.method.build(runtime)
-    data = TaskData.load(positives, negatives, confidence, split)
+    data = TaskData.load(positives, negatives, confidence, split, unlabelled)
     seeded_as = str(spec.method.settings.get("seeded_as", spec.method.name))
     trials = [
         data.trial(n, derive_seed(spec.seed, spec.experiment, spec.task, seeded_as, n))

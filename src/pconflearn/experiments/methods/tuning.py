@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pconflearn.core.risk import logistic_risk, pconf_weights, zero_one_risk
+from pconflearn.core.risk import logistic_risk, zero_one_risk
 from pconflearn.experiments.datasets.samples import Trial
+from pconflearn.experiments.methods.autograd import validation_rows
 from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
@@ -21,7 +22,7 @@ def choice_name(keys: dict[str, Any]) -> str:
 
 
 class Tuned(Method):
-    """Whatever the candidates minimise, all are judged by Pconf's estimate of the error."""
+    """Whatever the candidates minimise, all are judged by one estimate of the error."""
 
     # By `choice_name`.
     candidates: dict[str, Method]
@@ -31,7 +32,7 @@ class Tuned(Method):
         for number, (name, method) in enumerate(self.candidates.items()):
             own = runtime.part(number)
             for place, model in enumerate(method.fit(trials, own)):
-                rank = _rank(method, model, trials[place])
+                rank = _rank(method, model, trials[place], replace(runtime, device="cpu"))
                 if rank < best[place][0]:
                     by_rule = {r: replace(m, tuned=name) for r, m in model.by_rule.items()}
                     best[place] = rank, replace(model, tuned=name, by_rule=by_rule)
@@ -43,10 +44,10 @@ class Tuned(Method):
         return self.candidates[model.tuned].predict(model, inputs, runtime)
 
 
-def _rank(method: Method, model: Model, trial: Trial) -> tuple[float, float]:
+def _rank(method: Method, model: Model, trial: Trial, runtime: Runtime) -> tuple[float, float]:
     if not model.diverged:
-        scores = method.predict(model, trial.validation.inputs, Runtime())
-        weights = pconf_weights(trial.validation.confidence_logit)
+        inputs, weights = validation_rows(trial.validation, method.told_prior)
+        scores = method.predict(model, inputs, runtime)
         if np.isfinite(scores).all():
             return float(zero_one_risk(scores, weights)), float(logistic_risk(scores, weights))
     return np.inf, np.inf

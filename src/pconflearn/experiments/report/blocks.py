@@ -13,6 +13,8 @@ from pconflearn.experiments.report.labels import plus_minus
 class Cell:
     text: str
     emphasis: bool = False
+    # Of a further block of columns, in a table that was too wide.
+    is_heading: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ _COLOURS = {
     "logit_regression": "#009E73",
     "pconf_share": "#CC79A7",
     "pconf_miss_rate": "#56B4E9",
+    "upu": "#56B4E9",
+    "nnpu": "#0072B2",
+    "pconf_pu": "#009E73",
 }
 _OTHERS = ("#E69F00", "#882255", "#999933", "#332288")
 

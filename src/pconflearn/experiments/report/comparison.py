@@ -2,10 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import pandas as pd
 
+from pconflearn.core.errors import UserError
 from pconflearn.experiments.experiment import NOT_COMPETING, Experiment
 from pconflearn.experiments.project import REFERENCE_ROWS
 from pconflearn.experiments.protocol import scale_note
@@ -29,7 +31,7 @@ def compare(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
     options = experiment.config.statistics
     name = options.baseline
     source = "this run" if name in experiment.methods else "reference"
-    tasks = accuracies(with_baseline(rows, experiment))
+    tasks = accuracies(with_reference(rows, experiment, [name]))
     # As for the poster's claims, the intervals of one table hold all at once.
     rivals = [method for method in experiment.compared_methods if method not in NOT_COMPETING]
     alpha = options.alpha / max(len(rivals) * _tests_of_one_method(experiment), 1)
@@ -57,24 +59,49 @@ def _tests_of_one_method(experiment: Experiment) -> int:
     return len(experiment.tasks) + (len(experiment.tasks) > 1)
 
 
-def with_baseline(rows: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
-    """Its rows; and if it ran no baseline, the committed ones that it would have made."""
-    own, method = experiment_rows(rows, experiment), experiment.config.statistics.baseline
-    if method in experiment.methods:
-        return own
-    if not REFERENCE_ROWS.exists() or not experiment.task(experiment.tasks[0]).can_use(method):
-        return own
+def with_reference(
+    rows: pd.DataFrame, experiment: Experiment, methods: Sequence[str]
+) -> pd.DataFrame:
+    """Its rows; and for those methods that it did not run, the committed ones it would make."""
+    own = experiment_rows(rows, experiment)
+    return pd.concat([reference_rows(experiment, methods), own], ignore_index=True)
+
+
+def reference_rows(experiment: Experiment, methods: Sequence[str]) -> pd.DataFrame:
+    """Of those that the experiment does not run itself."""
+    first = experiment.task(experiment.tasks[0])
+    methods = [name for name in methods if name not in experiment.methods and first.can_use(name)]
+    if not (methods and REFERENCE_ROWS.exists()):
+        return pd.DataFrame()
     rows = read_trials(REFERENCE_ROWS)
     wanted = {
         "experiment": [experiment.name],
         "task": experiment.tasks,
-        "method": [method],
+        "method": methods,
         "trial": list(experiment.trial_numbers),
     }
     rows = rows[rows[list(wanted)].isin(wanted).all(axis=1)]
-    expected = {task: experiment.task(task).trial_settings(method) for task in experiment.tasks}
-    matches = [json.loads(row.settings) == expected[row.task] for row in rows.itertuples()]
-    return pd.concat([rows.loc[matches], own], ignore_index=True)
+    expected = cache(lambda task, method: experiment.task(task).trial_settings(method))
+    return rows.loc[
+        [json.loads(r.settings) == expected(r.task, r.method) for r in rows.itertuples()]
+    ]
+
+
+def require_baselines(experiment: Experiment) -> None:
+    """Each of `tables.baselines` that suits it must have all its trials in the reference."""
+    for name in (experiment.config.tables.baselines or []) if experiment.compared_methods else []:
+        if name in experiment.methods or not experiment.task(experiment.tasks[0]).can_use(name):
+            continue
+        rows, wanted = (
+            len(reference_rows(experiment, [name])),
+            experiment.trials * len(experiment.tasks),
+        )
+        if rows < wanted:
+            raise UserError(
+                f"tables.baselines has {name}, and the reference has {rows} of the {wanted} rows "
+                f"that {experiment.name} needs with these settings: add it to "
+                f"{experiment.name}.methods"
+            )
 
 
 def _cells(

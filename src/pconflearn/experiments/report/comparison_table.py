@@ -6,28 +6,32 @@ import pandas as pd
 
 from pconflearn.core.wording import counted, listed
 from pconflearn.experiments import protocol
+from pconflearn.experiments.experiment import PAPER_METHODS
 from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.report.blocks import Cell, Table, cells, sentences
 from pconflearn.experiments.report.claims import ALL_TASKS, interval_or_too_few, too_few_key
-from pconflearn.experiments.report.comparison import with_baseline
+from pconflearn.experiments.report.comparison import with_reference
 from pconflearn.experiments.report.labels import label, number, p_text, plus_minus
 from pconflearn.experiments.report.section import ReportSection
 
 
 def all_methods(section: ReportSection, rows: pd.DataFrame) -> pd.DataFrame:
-    """The summary of every method that ran, and of the baseline if it has all the same trials."""
+    """The summary of every method that ran, and of the baselines that have all the same trials."""
     experiment = section.experiment
-    rows = with_baseline(rows, experiment)
+    named = experiment.config.tables.baselines
+    baselines = [section.statistics.baseline, *(PAPER_METHODS if named is None else named)]
+    rows = with_reference(rows, experiment, list(dict.fromkeys(baselines)))
     sizes = rows.groupby("method")["trial"].transform("size")
     return section.summarise(rows[sizes == experiment.trials * len(experiment.tasks)])
 
 
 def all_methods_table(section: ReportSection, summary: pd.DataFrame) -> Table:
     table = section.accuracy_table(summary, f"{section.experiment.name}-all", metrics=True)
-    if summary["method"].isin(section.experiment.methods).all():
-        return table
-    baseline = section.label(section.statistics.baseline)
-    return replace(table, caption=f"{table.caption} {baseline} is from the reference results.")
+    names = [
+        section.label(m) for m in summary["method"].unique() if m not in section.experiment.methods
+    ]
+    source = f"{listed(names)} {'are' if names[1:] else 'is'} from the reference results."
+    return replace(table, caption=f"{table.caption} {source}") if names else table
 
 
 def comparison_table(section: ReportSection, comparison: pd.DataFrame) -> Table:
@@ -38,16 +42,18 @@ def comparison_table(section: ReportSection, comparison: pd.DataFrame) -> Table:
         beside = beside.iloc[:0]
     groups = []
     for method in (name for name in methods if name != AUXILIARY or beside.empty):
-        rows: list[list[Cell]] = []
+        rows = [cells(section.label(method))]
         for _, cell in comparison[comparison["method"] == method].iterrows():
-            row = [Cell("" if rows else section.label(method)), *_row(section, cell)]
-            rows.append(row + (cells(number(beside[cell["task"]], 2)) if len(beside) else []))
+            row = _row(section, cell)
+            rows.append(
+                row + (cells(number(beside[cell["task"]], section.decimals)) if len(beside) else [])
+            )
         groups.append(rows)
     baseline = section.label(section.statistics.baseline)
-    header = ["Method", "Task", "Accuracy", baseline, "Difference", "Corrected p", "W / T / L"]
+    header = ["Task", "Accuracy", baseline, "Difference", "Corrected p", "W / T / L"]
     header += [label(AUXILIARY)] * bool(len(beside))
     name, caption = f"{section.experiment.name}-comparison", _caption(section, comparison, baseline)
-    return Table(name, caption, header, groups, word_columns=2, has_file=True)
+    return Table(name, caption, header, groups, has_file=True)
 
 
 def _row(section: ReportSection, cell: pd.Series) -> list[Cell]:
@@ -75,7 +81,8 @@ def _caption(section: ReportSection, comparison: pd.DataFrame, baseline: str) ->
         f"Test accuracy (%) over {counted(section.experiment.trials, 'trial')}, against {baseline} "
         f"on the same trials, from {'the reference results' if source == 'reference' else source}.",
         f"By Bonferroni's correction, the differences' intervals hold all at once at "
-        f"{100 * (1 - alpha):g}%. A difference is red where its interval shows a gain.",
+        f"{100 * (1 - alpha):g}%. A difference is {section.emphasis} where "
+        "its interval shows a gain.",
         f"W / T / L counts trials won, tied and lost; for {ALL_TASKS}, tasks, by that test.",
     ]
     texts.append(too_few_key(comparison))

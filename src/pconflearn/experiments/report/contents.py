@@ -8,10 +8,9 @@ from typing import Any
 import pandas as pd
 
 from pconflearn.experiments.about import ABOUT_FILES
-from pconflearn.experiments.catalog import CheckedConfig, chosen, chosen_experiments
+from pconflearn.experiments.catalog import CheckedConfig, chosen, chosen_experiments, own_files
 from pconflearn.experiments.config.models import Config
 from pconflearn.experiments.datasets.samples import TaskData
-from pconflearn.experiments.experiment import own_method_files
 from pconflearn.experiments.methods.models import load_models
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.report import overview, verdicts
@@ -66,7 +65,7 @@ def draw_trial(
 ) -> None:
     """From the files of the first block of trials."""
     experiment, planned = Contents(config).trial_figures[figure]
-    number, runtime = experiment.trial_numbers[0], Runtime(own_methods=own_method_files(config))
+    number, runtime = experiment.trial_numbers[0], Runtime(own_files=own_files(config))
     scorers = {}
     for name, path in zip(planned.methods, models, strict=True):
         if not (model := load_models(path).models[number]).diverged:

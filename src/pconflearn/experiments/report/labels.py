@@ -5,6 +5,17 @@ import math
 from pconflearn.experiments.about import about
 
 
+class Label(str):
+    """A method's name that has a form of its own for the cells of a LaTeX table."""
+
+    latex: str | None
+
+    def __new__(cls, text: str, latex: str | None = None) -> "Label":
+        made = super().__new__(cls, text)
+        made.latex = latex
+        return made
+
+
 def label(name: str) -> str:
     return str(about("labels").get(name, name))
 

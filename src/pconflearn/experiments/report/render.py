@@ -9,8 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pconflearn.experiments.project import TEMPLATES
 from pconflearn.experiments.report.blocks import Table
+from pconflearn.experiments.report.labels import Label
+from pconflearn.experiments.report.widths import fitted, heading_lines
 
-_ROWS_ON_A_PAGE = 58
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -35,6 +36,8 @@ class Latex(str):
 def escape_latex(value: object) -> str:
     if isinstance(value, Latex):
         return value
+    if isinstance(value, Label) and value.latex:
+        return value.latex
     text = "".join(map(_latex_character, re.sub(r"\s+", " ", str(value))))
     text = re.sub(r"(?<![^ (}])-(?=\d)", "$-$", text)
     return re.sub(r"-(?=-)", "-{}", text)
@@ -49,12 +52,8 @@ def _latex_character(character: str) -> str:
     return f"(U+{ord(character):04X})"  # pdflatex stops at a character that it has no glyph for
 
 
-def latex_table(table: Table) -> str:
-    """A float, or a `longtable` if one page would not hold it."""
-    if sum(map(len, table.groups)) <= _ROWS_ON_A_PAGE:
-        return render(TEMPLATES / "table.tex.j2", table=table)
-    body = render(TEMPLATES / "long_table.tex.j2", table=table)
-    return f"% Needs the packages booktabs, longtable and xcolor.\n{body}"
+def latex_table(table: Table, emphasis: str = "red") -> str:
+    return render(TEMPLATES / "table.tex.j2", table=table, emphasis=emphasis)
 
 
 def render(template: Path, **values: Any) -> str:
@@ -78,6 +77,6 @@ def render(template: Path, **values: Any) -> str:
         keep_trailing_newline=True,
         **options,
     )
-    environment.filters["latex"] = Latex
+    environment.filters |= {"latex": Latex, "fitted": fitted, "lines": heading_lines}
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.get_template(template.name).render(**values)

@@ -30,7 +30,7 @@ from pconflearn.experiments.report.blocks import (
 )
 from pconflearn.experiments.report.canvas import Drawing
 from pconflearn.experiments.report.claims import ALL_TASKS, Claim
-from pconflearn.experiments.report.labels import label, number
+from pconflearn.experiments.report.labels import Label, label, number
 from pconflearn.experiments.report.statistics import (
     CONSTANT_PERCENT,
     accuracies,
@@ -86,12 +86,15 @@ class ReportSection:
     """Has a row for each task and a column for each method, as on the poster."""
 
     results_file: ClassVar[str] = layout.SUMMARY
-    decimals: ClassVar[int] = 1
+    usual_decimals: ClassVar[int] = 1
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.statistics = experiment.config.statistics
         self.own_caption = experiment.config.captions.get(experiment.name, "")
+        tables = experiment.config.tables
+        self.decimals = self.usual_decimals if tables.digits is None else tables.digits
+        self.emphasis = tables.emphasis
         self.title = label(experiment.name)
         self.note = protocol.scale_note(experiment)
 
@@ -110,7 +113,7 @@ class ReportSection:
 
     def label(self, method: str) -> str:
         own = self.experiment.config.own_methods.get(method)
-        return str(own.label or method) if own else label(method)
+        return Label(str(own.label or method), own.latex_label) if own else label(method)
 
     def summarise(self, rows: pd.DataFrame) -> pd.DataFrame:
         return summarise(rows, self.statistics.test, self.statistics.alpha).assign(note=self.note)
@@ -202,7 +205,10 @@ class ReportSection:
     def accuracy_table(self, summary: pd.DataFrame, name: str, metrics: bool = False) -> Table:
         """With `metrics`, balanced accuracy and AUC follow, where the rows have them."""
         methods, tasks = list(summary["method"].unique()), self.experiment.tasks
-        by_cell = summary.set_index(["task", "method"])
+        by_cell, digits = (
+            summary.set_index(["task", "method"]),
+            self.experiment.config.tables.digits,
+        )
         starts = {task: cells(*self.task_columns(task).values()) for task in tasks}
         groups: dict[str, list[list[Cell]]] = {}
         for task, start in starts.items():
@@ -210,7 +216,9 @@ class ReportSection:
             groups.setdefault(start[0].text if len(start) > 1 else "", []).append(start + row)
         for column, title in (("balanced_accuracy", "Balanced accuracy"), ("auc", "AUC")):
             if metrics and summary[column].notna().any():
-                means = by_cell[column].map(lambda x: "-" if pd.isna(x) else number(x, 2))
+                means = by_cell[column].map(
+                    lambda x: "-" if pd.isna(x) else number(x, 2 if digits is None else digits)
+                )
                 rows = [starts[t] + cells(*(means[t, m] for m in methods)) for t in tasks]
                 groups[title] = [cells(f"{title} (%), mean"), *rows]
         words = list(self.task_columns(tasks[0]))
@@ -220,13 +228,14 @@ class ReportSection:
 
     def accuracy_caption(self, summary: pd.DataFrame) -> str:
         trials = counted(self.experiment.trials, "trial")
+        marked = "Red and bold" if self.emphasis == "red" else "Bold"
         if self.experiment.trials > 1:
             how = (
-                f"Mean ± standard deviation of test accuracy (%) over {trials}. Red and bold: the "
+                f"Mean ± standard deviation of test accuracy (%) over {trials}. {marked}: the "
                 f"best method, and any that a {self.test_name} cannot tell from it."
             )
         else:
-            how = f"Test accuracy (%) in {trials}. Red and bold: the highest, with no test."
+            how = f"Test accuracy (%) in {trials}. {marked}: the highest, with no test."
         aside = [label(name) for name in summary["method"].unique() if name in NOT_COMPETING]
         failed = "A cell with a diverged or unfitted model has no mean and does not compete."
         return self.caption(

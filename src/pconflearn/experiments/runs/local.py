@@ -17,9 +17,8 @@ import pandas as pd
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.files import tidy_on_termination
-from pconflearn.experiments.catalog import experiment_of
+from pconflearn.experiments.catalog import experiment_of, own_files
 from pconflearn.experiments.config.models import Config
-from pconflearn.experiments.experiment import own_method_files
 from pconflearn.experiments.jobs import Job, each_file
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
 from pconflearn.experiments.results import layout
@@ -27,6 +26,7 @@ from pconflearn.experiments.results.run_record import code_version
 from pconflearn.experiments.results.trials_table import read_rows
 from pconflearn.experiments.runs import recovery
 from pconflearn.experiments.runs.plan import jobs_behind
+from pconflearn.experiments.runs.preflight import require_working_files
 from pconflearn.experiments.runs.publishing import Progress, publish, require_same_run
 from pconflearn.experiments.runs.script import run_job, start_job_process
 from pconflearn.experiments.runs.snapshot import Snapshot
@@ -46,6 +46,7 @@ def run_trials(config: Config, cores: int = 1, seconds: float | None = None) -> 
         recovery.taken_over(root, snapshot) as plan,
         _workers(cores, snapshot) as pool,
     ):
+        require_working_files(plan, snapshot)
         runtime = replace(snapshot.runtime, deadline=deadline)
         run_jobs(plan.pending(), plan.work, runtime, pool, cores)
         return pool.submit(publish, config.raw(), root, snapshot.commit).result()
@@ -90,7 +91,7 @@ def _workers(cores: int, snapshot: Snapshot) -> Iterator[futures.Executor]:
 def rerun_row(config: Config, name: str, task: str, method: str, trial: int) -> pd.Series:
     """Make one row again, with the settings of the run whose config this is."""
     rows = experiment_of(name, config).task(task).rows(method, (trial,))
-    runtime = Runtime(config.device, config.checkpoint_seconds, None, own_method_files(config))
+    runtime = Runtime(config.device, config.checkpoint_seconds, None, own_files(config))
     with tempfile.TemporaryDirectory() as scratch:
         for job in jobs_behind([rows]).values():
             run_job(job.arguments(Path(scratch), runtime))

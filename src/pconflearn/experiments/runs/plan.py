@@ -13,14 +13,22 @@ from pconflearn.experiments.fingerprint import fingerprint
 from pconflearn.experiments.jobs import File, Files, Job, each_file, key_of
 from pconflearn.experiments.report.contents import Contents
 from pconflearn.experiments.results import layout
-from pconflearn.experiments.tasks import Trials
+from pconflearn.experiments.tasks import Task, Trials
 
 
 class CellRows(NamedTuple):
     """Of one method on one task, in one block of trials."""
 
+    task: Task
+    method: str
     trials: Trials
     file: File
+
+    @property
+    def has_own_code(self) -> bool:
+        method = self.task.experiment.method(self.method)
+        has_network = "network_code" in method.model_fields.keys() & self.task.hyperparameters
+        return has_network or bool(method.file)
 
 
 class Plan:
@@ -80,7 +88,9 @@ class Plan:
     def _rows_of(self, experiment: Experiment) -> Iterator[CellRows]:
         for trials in self._blocks(experiment):
             for task in map(experiment.task, experiment.tasks):
-                yield from (CellRows(trials, task.rows(m, trials)) for m in experiment.methods)
+                yield from (
+                    CellRows(task, m, trials, task.rows(m, trials)) for m in experiment.methods
+                )
 
     def _drawn_from(self, name: str) -> Files:
         experiment, figure = self.contents.trial_figures[name]

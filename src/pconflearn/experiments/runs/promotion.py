@@ -114,7 +114,7 @@ def _having(runs: list[Run], name: str) -> list[Run]:
 def _joint_config(runs: list[Run], rows: pd.DataFrame) -> Config:
     settings = {key: value for key, value in runs[-1].config.raw().items() if key not in _PRIVATE}
     # How results are judged and shown is the reference's to say.
-    settings["statistics"] = runs[0].config.statistics.raw()
+    settings |= {key: runs[0].config.raw()[key] for key in ("statistics", "tables")}
     for key, order in (("own_methods", runs), ("tune", runs), ("captions", runs[::-1])):
         settings[key] = {name: own for run in order for name, own in run.config.raw()[key].items()}
     for study in {study.name for study in chosen_studies(runs[0].config)} - runs[-1].holds:

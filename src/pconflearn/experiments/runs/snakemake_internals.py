@@ -35,6 +35,9 @@ class Invocation:
 
 def current_invocation(workflow: Any) -> Invocation:
     args, files = _parsed_arguments(), tuple(map(Path, workflow.overwrite_configfiles or ()))
+    # A module's config is what its user hands it, which may be a small part of those files.
+    is_module = not workflow.modifier.is_main_snakefile()
+    files = () if is_module else files
     if args is None:  # started through Snakemake's API
         return Invocation(config_files=files)
     _refuse_repeats(sys.argv[1:])
@@ -45,7 +48,7 @@ def current_invocation(workflow: Any) -> Invocation:
         is_local=runs and args.executor in (None, "local", "dryrun"),
         unlock=args.unlock,
         config_files=files,
-        assignments=tuple(args.config or ()),
+        assignments=() if is_module else tuple(args.config or ()),
     )
 
 

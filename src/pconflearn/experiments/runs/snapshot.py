@@ -11,14 +11,15 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.files import write_text
-from pconflearn.experiments.catalog import parse_config
+from pconflearn.experiments.catalog import own_files, parse_config
 from pconflearn.experiments.config.models import Config
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.experiments.project import OWN_METHOD_COPY, PACKAGE, PROJECT, REFERENCE_ROWS
+from pconflearn.experiments.project import OWN_FILE_COPY, PACKAGE, PROJECT, REFERENCE_ROWS
 
 # Tells a cluster job, which reads the Snakefile anew, where the copy is. Also in startup.smk.
 _VARIABLE = "PCONF_SNAPSHOT"
@@ -69,17 +70,23 @@ class Snapshot:
             f'PYTHONPATH={shlex.quote(str(self.library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
         )
 
-    @property
+    @cached_property
     def runtime(self) -> Runtime:
-        own = {name: self._own_method(name) for name in self.config.own_methods}
+        own = {name: self._copy_of(name) for name in self._own_files}
         return Runtime(self.config.device, self.config.checkpoint_seconds, None, own, self.commit)
 
-    def _own_method(self, name: str) -> Path:
-        return self.folder / OWN_METHOD_COPY.format(name=name)
+    @cached_property
+    def _own_files(self) -> dict[str, Path]:
+        methods = {
+            name: Path(own.file).expanduser() for name, own in self.config.own_methods.items()
+        }
+        return own_files(self.config) | methods
+
+    def _copy_of(self, name: str) -> Path:
+        return self.folder / OWN_FILE_COPY.format(name=name)
 
     def _files(self) -> Iterator[tuple[Path, Path]]:
-        for name, method in self.config.own_methods.items():
-            yield Path(method.file).expanduser(), self._own_method(name)
+        yield from ((path, self._copy_of(name)) for name, path in self._own_files.items())
         if REFERENCE_ROWS.exists():
             yield REFERENCE_ROWS, self.folder / REFERENCE_ROWS.relative_to(PROJECT)
         parts = {name: PROJECT / name for name in ("config", "envs", "workflow")}

@@ -8,14 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from pconflearn.core.errors import UserError
-from pconflearn.experiments.catalog import check_config
+from pconflearn.experiments.catalog import check_config, chosen_experiments
 from pconflearn.experiments.config.models import Config
 from pconflearn.experiments.config.overrides import RawConfig, read_assignment, read_yaml
+from pconflearn.experiments.report.comparison import require_baselines
 from pconflearn.experiments.results import layout
 from pconflearn.experiments.results.run_record import code_version, read_record
 from pconflearn.experiments.runs import cluster, recovery
 from pconflearn.experiments.runs.plan import Plan
-from pconflearn.experiments.runs.snakemake_internals import current_invocation, is_main_process
+from pconflearn.experiments.runs.preflight import require_working_files
+from pconflearn.experiments.runs.snakemake_internals import (
+    current_invocation,
+    is_main_process,
+    uses_conda,
+)
 from pconflearn.experiments.runs.snapshot import Snapshot
 
 
@@ -44,11 +50,15 @@ def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot]:
         resolve_device("cuda")
     if invocation.unlock:
         recovery.unlock(root)
+    for experiment in chosen_experiments(config) if config.name != layout.REFERENCE else []:
+        require_baselines(experiment)
     if not invocation.writes:
         return Plan(config), snapshot
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     plan = until_exit.enter_context(recovery.taken_over(root, snapshot))
+    if not uses_conda(workflow):  # there, only the jobs have the packages
+        require_working_files(plan, snapshot)
     if not invocation.is_local:
         snapshot.pass_on()
         cluster.wrap_slurm_commands(snapshot.folder / "bin")

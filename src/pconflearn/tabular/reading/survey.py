@@ -88,7 +88,7 @@ class SurveyTable:
 def read_survey(path: Path, roles: Roles, options: ReadOptions) -> SurveyTable:
     with open_table(path, roles.special, options) as table:
         roles = _resolve(table, roles, options)
-        cells = _read_all(table)
+        cells = read_all(table)
     parser = Parser(table, options)
     table.require_results(cells[[roles.confidence]])
     rated = filled(parser.without_missing(cells[roles.confidence]))
@@ -103,12 +103,7 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> SurveyTable:
         confidence, scale = read_confidence(table, parser, rated, roles.scale)
 
     wanted = set(map(table.column, options.use))
-    guesses, left_out = _choose_columns(table, parser, cells, roles, wanted)
-    _settle_ticks(table, parser, cells, guesses)
-    kinds = {name: guess.kind for name, guess in guesses.items()}
-    known = {name: guess.readings for name, guess in guesses.items() if guess.readings}
-    way_out = "Correct it, leave it blank, or name the column after --text or --ignore"
-    features = parser.parse(cells, kinds, way_out, known)
+    features, kinds, left_out = read_features(table, parser, cells, roles, wanted)
 
     conventions = [
         _CONVENTIONS[way] for kind in READERS if (way := parser.way(kind)) in _CONVENTIONS
@@ -135,6 +130,18 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> SurveyTable:
     )
 
 
+def read_features(
+    table: InputTable, parser: Parser, cells: pd.DataFrame, roles: Roles, wanted: set[str]
+) -> tuple[pd.DataFrame, dict[str, str], dict[str, str]]:
+    """With the kind of each, and why each other column is left out."""
+    guesses, left_out = _choose_columns(table, parser, cells, roles, wanted)
+    _settle_ticks(table, parser, cells, guesses)
+    kinds = {name: guess.kind for name, guess in guesses.items()}
+    known = {name: guess.readings for name, guess in guesses.items() if guess.readings}
+    way_out = "Correct it, leave it blank, or name the column after --text or --ignore"
+    return parser.parse(cells, kinds, way_out, known), kinds, left_out
+
+
 def _resolve(table: InputTable, roles: Roles, options: ReadOptions) -> Roles:
     coded = (entry.rpartition("=")[0] for entry in options.missing)
     for name in (*options.number, *options.use, *coded):
@@ -154,7 +161,7 @@ def _resolve(table: InputTable, roles: Roles, options: ReadOptions) -> Roles:
     return roles
 
 
-def _read_all(table: InputTable) -> pd.DataFrame:
+def read_all(table: InputTable) -> pd.DataFrame:
     limits.require_fits_in_memory(table.rows, len(table.names))
     chunks, rows = [], 0
     for chunk in table.with_progress(f"Reading {table.path.name}", table.chunks):

@@ -3,7 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from pconflearn.experiments.config.fields import Count, Fraction, Names, Positive, Section, Some
+from pconflearn.experiments.config.fields import (
+    Count,
+    Fraction,
+    Names,
+    Natural,
+    Positive,
+    Section,
+    Some,
+)
 from pconflearn.experiments.config.overrides import RawConfig
 from pconflearn.experiments.cost import (
     PLAIN_MB,
@@ -28,24 +36,37 @@ _SIDES = ("positives", "negatives")
 @dataclass(frozen=True, kw_only=True)
 class SetupTask(Task):
     family = "gaussians"
+    unlabelled_key = "unlabelled"
 
     setup: str
+
+    @property
+    def unlabelled_size(self) -> int:
+        return int(self.hyperparameters.get("unlabelled", 0))
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        return (2,)
 
     def points_spec(self, trials: Trials) -> PointsSpec:
         return PointsSpec.model_validate(self.hyperparameters | self.identity(trials, self.setup))
 
-    def _points(self, trials: Trials) -> Job:
+    def _points(self, trials: Trials, spare: int = 0) -> Job:
         return Job(
             "split_gaussians",
             self.place(trials, self.setup),
             "families.gaussians.steps:draw_points",
-            {"spec": self.points_spec(trials)},
+            {"spec": self.points_spec(trials), "spare": spare},
             {f"{kind}{side}": f"{kind}{side}.npz" for kind in ("", "test_") for side in _SIDES},
             self.scoring_cost(trials),
         )
 
     def training_files(self, trials: Trials) -> Files:
         return dict(zip(_SIDES, map(self._points(trials).output, _SIDES), strict=True))
+
+    def spare_files(self, trials: Trials) -> Files:
+        points = self._points(trials, self.unlabelled_size)
+        return {side: points.output(side) for side in _SIDES}
 
     def test_files(self, trials: Trials) -> Files:
         points = self._points(trials)
@@ -90,6 +111,8 @@ class PointsSection(Repeated):
     setups: Names
     train_size: Count
     test_size: Count
+    unlabelled: Natural = 0
+    prior: Fraction = 0.5
 
 
 class OneClassSection(Section):

@@ -11,7 +11,7 @@ from pconflearn.experiments.families.gaussians.experiment import Noise
 from pconflearn.experiments.report.blocks import Cell, Table
 from pconflearn.experiments.report.canvas import Drawing, add_legend, colour, plot_by_setup
 from pconflearn.experiments.report.claims import Claim, Range, contest
-from pconflearn.experiments.report.labels import label
+from pconflearn.experiments.report.labels import label, number
 from pconflearn.experiments.report.replication import Replication
 from pconflearn.experiments.report.section import Figure, FirstTrial, ReportSection, Results
 from pconflearn.experiments.report.statistics import difference
@@ -31,7 +31,7 @@ class SyntheticReport(ReportSection):
 
     def table(self, results: Results) -> Table:
         table, bayes = super().table(results), results.summary.groupby("task")["bayes"].first()
-        rows = [[*row, Cell(f"{bayes[row[0].text]:.1f}")] for row in table.groups[0]]
+        rows = [[*row, Cell(number(bayes[row[0].text], self.decimals))] for row in table.groups[0]]
         caption = f"{table.caption} Bayes is the best that any classifier can expect."
         return replace(table, caption=caption, header=[*table.header, "Bayes"], groups=[rows])
 

@@ -17,9 +17,14 @@ class PointsSpec(Step):
 
 
 def draw_points(
-    spec: PointsSpec, positives: Path, negatives: Path, test_positives: Path, test_negatives: Path
+    spec: PointsSpec,
+    spare: int,
+    positives: Path,
+    negatives: Path,
+    test_positives: Path,
+    test_negatives: Path,
 ) -> None:
-    training = dict.fromkeys(("train", "validation"), spec.train_size)
+    training = dict.fromkeys(("train", "validation"), spec.train_size) | {"spare": spare}
     for file, side, sizes in (
         (positives, "positive", training),
         (negatives, "negative", training),

@@ -5,6 +5,8 @@ labels:
   fashion_mnist_scaling: The scaling of Fashion-MNIST
   cifar10_scaling: The scaling of CIFAR-10
   any_model: Any loss, optimiser and model
+  pu_gaussians: Unlabelled rows on the Gaussians
+  pu_fashion_mnist: Unlabelled rows on Fashion-MNIST
 
 sweeps:
   size: Number of positives
@@ -26,6 +28,11 @@ texts:
   any_model: >-
     The conv model has two strided convolutions, with batch norm and dropout. SGD has the step 0.01
     and the momentum 0.9. Nothing was tuned.
+  pu: >-
+    The poster's case against positive-unlabelled (PU) learning is that it needs unlabelled rows and
+    the class prior. Here every method has the same positives. The unlabelled rows are half of each
+    class, so the true prior is 0.5. A method that takes them holds out a quarter, and chooses its
+    epoch by the PU estimate of the error. Nothing was tuned.
   rule: >-
     Among the epochs and weight decays with the lowest validation error, a rule keeps the one with
     the lowest validation loss, the first or the last; a final rule considers only the final epoch.

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from pconflearn.experiments.config.overrides import RawConfig
@@ -49,6 +50,10 @@ class Grid(Experiment):
     @property
     def dataset(self) -> Dataset | None:
         return self.unchanged.dataset
+
+    @property
+    def own_files(self) -> dict[str, Path]:
+        return {name: path for p in self.points for name, path in p.experiment.own_files.items()}
 
     def list_tasks(self) -> list[Task]:
         by_point = [[self.placed(t, p) for t in p.experiment.list_tasks()] for p in self.points]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from pconflearn.confidence import DEFAULT_FLOOR
 from pconflearn.experiments.config.fields import (
     Count,
     Distinct,
@@ -19,7 +20,7 @@ from pconflearn.experiments.config.fields import (
     one_of,
     whole,
 )
-from pconflearn.experiments.config.overrides import nested
+from pconflearn.experiments.config.overrides import RawConfig, nested
 from pconflearn.experiments.families.gaussians.experiment import PointsSection, Synthetic
 from pconflearn.experiments.families.grid.base import Grid, Point
 from pconflearn.experiments.families.grid.own import OwnSweep
@@ -197,7 +198,77 @@ class AnyModel(ImageGrid):
         ]
 
 
+class Conditions(Section):
+    sizes: Some[Annotated[int, *whole(ge=2)]]
+    wrong_priors: Distinct[Fraction]
+    skews: Distinct[Positive]
+
+
+class PuGrid(Grid):
+    """A task is named as `A_64`, `A_64_prior_0.3` or `A_64_skew_0.3`."""
+
+    report = "grid.pu_report:PuReport"
+    size_setting: ClassVar[str]
+
+    def list_points(self) -> list[Point]:
+        given, floor = (
+            self.given,
+            {"confidence_floor": self.facts.get("confidence_floor", DEFAULT_FLOOR)},
+        )
+        assert isinstance(given, Conditions)
+        conditions: dict[tuple[Any, ...], RawConfig] = {
+            (): {},
+            **{("prior", prior): {"prior": prior} for prior in given.wrong_priors},
+            **{("skew", skew): {"distortion": {"power": skew}} | floor for skew in given.skews},
+        }
+        return [
+            Point(
+                "_".join(map(str, (size, *condition))),
+                {"size": size, "condition": condition},
+                self.at(nested(self.size_setting, size) | changes),
+            )
+            for condition, changes in conditions.items()
+            for size in sorted(given.sizes)
+        ]
+
+    def check(self) -> None:
+        for point in self.points:
+            point.experiment.check()
+        super().check()
+
+
+class PuGaussiansSection(Conditions):
+    setups: Names
+    methods: Names
+    max_trials: OrNull[Count]
+    epochs: Count
+
+
+class PuGaussians(PuGrid):
+    section_type = PuGaussiansSection
+    repeats = Synthetic
+    learner = "descent"
+    size_setting = "unlabelled"
+    coverage = ("setups", "methods", *Conditions.model_fields)
+
+    @property
+    def original(self) -> Synthetic:
+        return Synthetic("synthetic", self.config)
+
+
+class PuImagesSection(Conditions, Repeat):
+    split: SplitSection
+
+
+class PuImages(PuGrid, ImageGrid):
+    section_type = PuImagesSection
+    size_setting = "split.unlabelled"
+    coverage = ("negatives", "methods", *Conditions.model_fields)
+
+
 EXPERIMENTS = {
+    "pu_gaussians": PuGaussians,
+    "pu_fashion_mnist": PuImages,
     "sweeps": Sweeps,
     "tie_break": TieBreak,
     **dict.fromkeys(["sensitivity", "fashion_mnist_scaling", "cifar10_scaling"], Variants),

@@ -87,8 +87,8 @@ class VariantsReport(ReportSection):
             "smaller or larger is ruled out as the way to it."
             if (theirs := self._has_leads and self._poster_lead)
             else "",
-            "Distance is the root mean square from the poster's cells; red is the nearest."
-            * bool(len(self._poster)),
+            f"Distance is the root mean square from the poster's cells; "
+            f"{self.emphasis} is the nearest." * bool(len(self._poster)),
             self.constant_key(results.summary),
         )
         return Table(self.experiment.name, caption, header, [*groups.values()], has_file=True)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import ceil, prod
-from typing import Annotated, ClassVar
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.scaling import SCALINGS
@@ -13,11 +14,14 @@ from pconflearn.experiments.config.fields import (
     Count,
     Fraction,
     Names,
+    Natural,
     NotNegative,
+    OrNull,
     Positive,
     Section,
     Some,
     Text,
+    matching,
     number,
     one_of,
 )
@@ -29,7 +33,10 @@ from pconflearn.experiments.datasets.splits import SplitSpec
 from pconflearn.experiments.experiment import Repeated, require_known
 from pconflearn.experiments.families.images.pairs import ImagePairExperiment, PairTask, WithBackbone
 from pconflearn.experiments.families.images.steps import AuxiliarySpec
+from pconflearn.experiments.fingerprint import fingerprint_of_file
 from pconflearn.experiments.jobs import File, Files, Job
+from pconflearn.experiments.methods.own_file import functions_of, require_all_used
+from pconflearn.experiments.project import own_file
 from pconflearn.experiments.tasks import Trials
 from pconflearn.nn.selection import RULES
 
@@ -48,9 +55,34 @@ ScalingName = Annotated[str, one_of(SCALINGS)]
 
 
 class SplitSection(Section):
-    auxiliary: Count
+    auxiliary: Natural
     train: Count
     validation: Count
+    unlabelled: Natural = 0
+
+    @property
+    def labelled(self) -> dict[str, int]:
+        """All that the methods which ask for no unlabelled rows depend on."""
+        return self.model_dump(exclude={"unlabelled"})
+
+
+class NetworkFile(Section):
+    file: Annotated[Text, matching(r".*\.py", "the path of a .py file")]
+    # Its fingerprint. A run's record keeps it, so that its tables can be rebuilt without the file.
+    code: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_fingerprint(cls, value: Any) -> Any:
+        value = {"file": value} if isinstance(value, str) else value
+        if not isinstance(value, dict) or value.get("code") or "file" not in value:
+            return value
+        file = Path(str(value["file"])).expanduser().absolute()
+        network = functions_of(file).get("network")
+        require_all_used(file, ["network"], ["network"])
+        if not network or network.required[1:]:
+            raise UserError(f"{file} is no network file: define network(input_shape) in it")
+        return value | {"code": fingerprint_of_file(file)}
 
 
 class AuxiliarySection(Section):
@@ -86,6 +118,8 @@ class ImagesSection(WithBackbone, Repeated):
     logit_regression: ScheduleSection
     logit_extrapolation: ScheduleSection
     supervised: ScheduleSection = Field(default_factory=ScheduleSection)
+    prior: Fraction = 0.5
+    network_file: OrNull[NetworkFile] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +127,15 @@ class ImageTask(PairTask):
     """Named by its negative class."""
 
     family = "images"
+    unlabelled_key = "split.unlabelled"
+
+    @property
+    def unlabelled_size(self) -> int:
+        return int(self.experiment.resolved.split.unlabelled)
+
+    @property
+    def input_shape(self) -> tuple[int, ...] | None:
+        return None if self.experiment.backbone else self.experiment.dataset.shape
 
     def training_files(self, trials: Trials) -> Files:
         return self.class_files("train") | {"split": self.experiment.split_file(trials)}
@@ -104,15 +147,16 @@ class ImageTask(PairTask):
     def split_record(self) -> Recorded:
         record: Recorded = {"seed": self.experiment.config.seed, "positive": self.positive}
         if other := self.experiment.other_splits.get(self.negative):
-            record["negative_split"] = other.raw()
+            record["negative_split"] = other.labelled
         if repeated := self.hyperparameters.get("dataset"):
             record["dataset"] = repeated
-        record |= self.experiment.backbone_record | self.hyperparameters["split"]
+        record |= self.experiment.backbone_record | self.experiment.resolved.split.labelled
         return record
 
     def confidence_spec(self, trials: Trials) -> AuxiliarySpec:
         values = self.hyperparameters
         auxiliary = values["auxiliary"] | {"floor": values["confidence_floor"]}
+        auxiliary |= values.get("distortion", {})
         return AuxiliarySpec.model_validate(values | auxiliary | self.identity(trials))
 
     def confidence_job(self, trials: Trials) -> Job:
@@ -133,7 +177,7 @@ class ImageTask(PairTask):
         schedule: RawConfig = spec.settings if "epochs" in spec.settings else self.hyperparameters
         fits: list[RawConfig] = [*spec.candidates.values()] or [schedule]
         epochs: float = sum((schedule | fit)["epochs"] for fit in fits)
-        if kind.uses_autograd:
+        if kind.uses_autograd or "network_code" in spec.settings:
             epochs *= _AUTOGRAD_FACTOR
         if "quantile" in schedule:
             epochs *= _AUTOENCODER_FACTOR[self.experiment.inputs.network]
@@ -185,10 +229,26 @@ class Images(ImagePairExperiment):
         """Of the negative classes that are not divided as `split` says."""
         return {}
 
+    @property
+    def has_confidences(self) -> bool:
+        """Its data comes with them, so it trains no auxiliary classifier."""
+        return False
+
     @cached_property
     def facts(self) -> RawConfig:
         inputs = {"network": self.inputs.network, "brightest": self.inputs.brightest}
+        if network := self.resolved.network_file:
+            inputs["network_code"] = network.code
         return self.resolved.raw() | inputs
+
+    @property
+    def own_files(self) -> dict[str, Path]:
+        if not (network := self.resolved.network_file):
+            return super().own_files
+        file = own_file(name := f"network_{network.code}", network.file)
+        if not file.exists() or fingerprint_of_file(file) != network.code:
+            raise UserError(f"{network.file} is not the network that this run had: restore it")
+        return super().own_files | {name: file}
 
     def list_tasks(self) -> list[ImageTask]:
         task = partial(self.task_type, experiment=self, positive=self.resolved.positive)
@@ -222,12 +282,22 @@ class Images(ImagePairExperiment):
                 f"{name}.negatives lists the positive class, {section.positive}: leave it out"
             )
         for size, each in sorted((dataset.class_sizes[dataset.classes.index(c)], c) for c in used):
-            wanted = sum(self.other_splits.get(each, section.split).raw().values())
+            wanted = sum(self.other_splits.get(each, section.split).labelled.values())
+            wanted += section.split.unlabelled
             if wanted > size:
                 raise UserError(
                     f"{name}.split adds up to {wanted} images, but class {each} has only {size}: "
-                    "make auxiliary, train or validation smaller"
+                    "make one of its parts smaller"
                 )
+        if not section.split.auxiliary and not self.has_confidences:
+            raise UserError(
+                f"{name}.split.auxiliary is 0, so nothing can make the confidences: raise it"
+            )
+        if section.network_file and "autoencoder" in self.methods:
+            raise UserError(
+                f"{name} has a network_file, and the autoencoder is no classifier: list methods "
+                "without it"
+            )
         if dataset.brightest is None and section.scaling in ("symmetric", "unit"):
             raise UserError(f"{name} trains on no pixels, so has no range to scale: use pixel_all")
         super().check()

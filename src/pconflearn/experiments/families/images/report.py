@@ -28,7 +28,7 @@ _OBJECTIVES = ["pconf", "weighted"]
 
 
 class ImagesReport(Replication):
-    decimals = 2
+    usual_decimals = 2
     task_noun = "pair"
     experiment: Images
 
@@ -46,9 +46,11 @@ class ImagesReport(Replication):
             table = replace(table, caption=f"{table.caption} {unknown}")
         if self.part != PAPER:
             return table
-        means = [cells("mean", *(number(mean, 2) for mean in method_means(summary)))]
+        means = [cells("mean", *(number(mean, self.decimals) for mean in method_means(summary)))]
         if len(poster := self.beside_poster(results).reset_index()) == len(summary):
-            means.append(cells("poster's mean", *(number(x, 2) for x in method_means(poster))))
+            means.append(
+                cells("poster's mean", *(number(x, self.decimals) for x in method_means(poster)))
+            )
         table = replace(table, groups=[*table.groups, means])
         if (method := protocol.inferred_from(self.experiment)) in self.experiment.methods:
             key = (
@@ -84,8 +86,7 @@ class ImagesReport(Replication):
         positive = label(self.experiment.resolved.positive)
         return [
             f"The class {positive} is positive, against each negative class in turn.",
-            "The confidences come from an auxiliary classifier that was trained on separate "
-            "examples of both.",
+            self.text("given" if self.experiment.has_confidences else "computed"),
             *([self.experiment.backbone.explanation] if self.experiment.backbone else []),
             *self._unequal_splits(),
             *self.explain(self.experiment.table_methods),
@@ -115,7 +116,8 @@ class ImagesReport(Replication):
         return [f"{self.title}: {sentences(text, self._less, _constant(results))}"] if text else []
 
     def guide(self, summary: pd.DataFrame) -> dict[str, pd.Series]:
-        return {f"From a classifier, {self.title}": method_means(summary)}
+        source = "As given" if self.experiment.has_confidences else "From a classifier"
+        return {f"{source}, {self.title}": method_means(summary)}
 
     @property
     def _less(self) -> str:

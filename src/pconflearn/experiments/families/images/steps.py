@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pconflearn.core.logits import to_logit
 from pconflearn.core.risk import balanced_weights
 from pconflearn.core.seeds import derive_seed
 from pconflearn.experiments.datasets.arrays import save_arrays
+from pconflearn.experiments.datasets.gaussians import distort
 from pconflearn.experiments.datasets.samples import TaskData
 from pconflearn.experiments.datasets.spec import Step
 from pconflearn.experiments.methods.base import NetworkSettings
@@ -23,6 +23,8 @@ class AuxiliarySpec(Step, NetworkSettings):
     seed: int
     dropout: float
     floor: float
+    # Skews the confidences, as `distort` does.
+    power: float = 1.0
 
 
 def compute_confidence(
@@ -64,6 +66,6 @@ def compute_confidence(
             logit = np.full(len(sample.inputs), np.nan)
             if model.arrays:
                 logit[:] = network_scores(spec.network, model, sample.inputs, runtime)
-            logits[f"{number}/{part}"] = np.maximum(logit, to_logit(spec.floor))
+            logits[f"{number}/{part}"] = distort(logit, 0, spec.floor, power=spec.power)
     save_models(models, Fitted.of(spec.trials, fitted, records))
     save_arrays(confidence, logits)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, zero_one_risk
 from pconflearn.experiments.datasets.samples import Sample, Trial
-from pconflearn.experiments.methods.base import NetworkSettings, Objective
+from pconflearn.experiments.methods.base import ClassifierSettings, Objective
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import classifier
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pconflearn.nn.stacked.losses import Loss
 
 
-class Selecting(NetworkSettings):
+class Selecting(ClassifierSettings):
     weight_decays: tuple[float, ...]
 
     def fit_networks(
@@ -51,12 +51,15 @@ class Selecting(NetworkSettings):
             for trial in trials
         ]
         architecture = classifier(self.network, problems[0].inputs[0].size)
-        trained = train_networks(
-            architecture, loss, problems, self.weight_decays, self, runtime, rules
-        )
+        model = self.file_network(runtime) or architecture
+        trained = train_networks(model, loss, problems, self.weight_decays, self, runtime, rules)
         return selected_models(problems, trained, rules)
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
+        from pconflearn.experiments.methods.networks import module_scores
+
+        if network := self.file_network(runtime):
+            return module_scores(network, model.arrays, inputs, runtime)
         return network_scores(self.network, model, inputs, runtime)
 
 

@@ -1,0 +1,7 @@
+"""Try a researcher's files on made-up rows. Both schedulers run this before their first job."""
+
+from pconflearn.experiments.runs.preflight import try_files
+from pconflearn.experiments.runs.script import run_script
+
+if __name__ == "__main__":
+    run_script(try_files)

@@ -3,7 +3,8 @@
 name: reference_run
 experiments:
   [synthetic, noise, fashion_mnist, cifar10, fashion_mnist_h, cifar10h, sweeps, tie_break, theory,
-   real_tables, votes_population, any_model, sensitivity, fashion_mnist_scaling, cifar10_scaling]
+   real_tables, votes_population, any_model, sensitivity, fashion_mnist_scaling, cifar10_scaling,
+   pu_gaussians, pu_fashion_mnist]
 
 sensitivity: {epochs: 50}
 fashion_mnist_scaling: {max_trials: 1}

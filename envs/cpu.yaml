@@ -5,14 +5,18 @@ channels:
 dependencies:
   - python=3.13
   - pytorch=2.14.1=cpu*
+  - chardet=7.8.0
+  - clevercsv=0.8.5
   - imagecodecs=2026.3.6
   - jinja2=3.1.6
   - lightgbm=4.7.0
   - matplotlib-base=3.11.2
   - numba=0.68.1
   - numpy=2.4.6
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - pillow=12.3.0
+  - pyarrow=27.0.0
   - pybtex=0.26.1
   - pydantic=2.14.4
   - pyyaml=6.0.5

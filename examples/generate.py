@@ -59,6 +59,28 @@ def app(size: int, seed: int) -> pd.DataFrame:
     return users.assign(sessions=sessions, is_positive=rng.random(size) < to_confidence(liking))
 
 
+def help_desk(size: int, seed: int) -> pd.DataFrame:
+    """Calls, each with whether the caller then stayed."""
+    rng = np.random.default_rng(seed)
+    calls = pd.DataFrame(
+        {
+            "minutes_waited": rng.gamma(2, 3, size).round(1),
+            "earlier_calls": rng.poisson(1.5, size),
+            "months_a_customer": rng.integers(1, 72, size),
+            "topic": rng.choice(["billing", "fault", "moving home", "upgrade"], size),
+        }
+    )
+    chance = to_confidence(
+        1.6
+        - 0.3 * calls["minutes_waited"]
+        - 0.7 * calls["earlier_calls"]
+        + 0.04 * calls["months_a_customer"]
+        + calls["topic"].map({"billing": -1.5, "fault": 0, "moving home": 0, "upgrade": 1.5})
+    )
+    calls = calls.mask(rng.random(calls.shape) < 0.03).convert_dtypes()
+    return calls.assign(y=np.where(rng.random(size) < chance, "stays", "leaves"))
+
+
 def write_examples(folder: Path) -> None:
     tables = {
         "buyers": shop(1500, seed=0).query("is_positive"),
@@ -68,9 +90,12 @@ def write_examples(folder: Path) -> None:
         "followed_users": app(400, seed=4)
         .drop(columns="sessions")
         .assign(stayed=lambda users: users["is_positive"].map({True: "yes", False: "no"})),
+        "calls": help_desk(2000, seed=5),
     }
     for name, table in tables.items():
-        text = table.drop(columns="is_positive").to_csv(index=False, lineterminator="\n")
+        text = table.drop(columns="is_positive", errors="ignore").to_csv(
+            index=False, lineterminator="\n"
+        )
         (folder / f"{name}.csv").write_text(f"{TITLE}\n{text}", encoding="utf-8")
 
 

@@ -43,8 +43,13 @@ def test_the_page_on_own_methods_compares_them_with_the_reference_and_runs_no_ba
     page = (tmp_path / "results/mine/report.html").read_text()
     assert "New methods on Synthetic" in page
     assert "reproduc" not in page
+    baselines = ["pconf", "weighted", "regression", "ocsvm", "supervised"]
     together = pd.read_csv(tmp_path / "results/mine/tables/synthetic-all.csv")
-    assert list(together["method"]) == ["pconf", "tempered", "neighbours", "sigmoid", "deep"]
+    assert list(together["method"]) == [*baselines, "tempered", "neighbours", "sigmoid", "deep"]
+    supervised = reference.query(
+        "experiment == 'synthetic' and task == 'A' and method == 'supervised'"
+    )
+    assert together["mean"][4] == pytest.approx(supervised["accuracy"].mean())
     assert rows.groupby("method")["auc"].mean()[["sigmoid", "deep"]].min() > 80
 
 

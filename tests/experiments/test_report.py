@@ -3,7 +3,6 @@
 import html
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -240,30 +239,32 @@ def test_one_trial_or_a_failed_one_leaves_no_nan_in_the_report(name, first):
 
 def test_a_variant_is_ruled_out_unless_it_gives_the_posters_lead():
     poster = poster_cells("fashion_mnist")["mean"]
-    variant = experiment_of("sensitivity", DEFAULTS).variant
+    variant = experiment_of("sensitivity", DEFAULTS).task
 
     def accuracy(task, method):
-        negative, value = variant(task).negative, variant(task).value
+        negative, value = variant(task).negative, variant(task).factors["value"]
         return poster[negative, method if value == "last" else "pconf"] + WOBBLE
 
     page = page_of(*run_of("sensitivity", accuracy))
-    assert "Not ruled out: selection rule last." in page
-    assert "changes beyond chance with selection rule last (+12.5)." in page
+    rows = re.findall(r"<tr>(.*?)</tr>", page, re.DOTALL)
+    (kept,) = (re.findall(r">(.*)</td>", row) for row in rows if ">compatible<" in row)
+    assert (kept[0], kept[-3]) == ("last", "+12.5 [+12.5, +12.5]")
+    assert page.count(">smaller<") == 15
 
 
 def test_a_variant_whose_own_interval_holds_the_posters_lead_is_not_ruled_out():
     leads = np.array([1.5, 3, 4.5])
     assert stats.ttest_1samp(leads, 12.5).pvalue > 0.05 / 16
     rows, experiment = run_of("sensitivity", lambda _, m: 90 + leads * (m == "pconf"), trials=3)
-    assert "rule out none of the variants" in page_of(rows, experiment)
+    assert page_of(rows, experiment).count(">compatible<") == 16
 
 
 def test_each_scaling_has_its_distance_from_the_posters_column():
     poster = poster_cells("cifar10")["mean"]
-    variant = experiment_of("cifar10_scaling", DEFAULTS).variant
+    variant = experiment_of("cifar10_scaling", DEFAULTS).task
 
     def accuracy(task, method):
-        negative, value = variant(task).negative, variant(task).value
+        negative, value = variant(task).negative, variant(task).factors["value"]
         return [poster[negative, method] + (6 * (negative == "cat") if value == "unit" else 3)] * 3
 
     rows, experiment = run_of("cifar10_scaling", accuracy)
@@ -274,13 +275,13 @@ def test_each_scaling_has_its_distance_from_the_posters_column():
 def test_own_and_built_in_methods_share_a_table_under_their_own_names(tmp_path):
     (tmp_path / "mine.py").write_text("def weights(sample): pass")
     changes = {
-        "own_methods": {"mine": {"file": str(tmp_path / "mine.py")}},
+        "own_methods": {"mine": {"file": str(tmp_path / "mine.py"), "label": "My method"}},
+        "captions": {"digits": "Ours."},
         "digits": {"negatives": ["one"], "methods": ["pconf", "mine"]},
     }
     rows, experiment = run_of("digits", lambda task, method: 80 + WOBBLE, **changes)
     rows = rows.assign(balanced_accuracy=70.0, auc=60 + rows["trial"])
     section = section_of(experiment)
-    section.options = replace(section.options, caption="Ours.", own_labels={"mine": "My method"})
     table = all_methods_table(section, all_methods(section, rows))
     assert table.header == ["P / N", "Pconf", "My method"]
     assert table.caption.startswith("Ours. ")

@@ -125,8 +125,11 @@ def test_nearly_constant_models_are_counted_only_where_all_are_recorded(rates, t
 
 def made_up(name, task, changes=(), **accuracies):
     """An experiment of one task, and rows for it with these accuracies."""
-    whole = experiment_of(name, check_config())
-    only = whole.only(whole.task(task))
+    only = {
+        "cifar10": {"negatives": [task]},
+        "synthetic": {"setups": [task]},
+        "noise": {"setups": [task[0]], "levels": [task[2:]]},
+    }[name]
     trials = len(accuracies["pconf"])
     config = check_config(
         {"trials": trials, name: only | {"methods": list(accuracies)}}, dict(changes)

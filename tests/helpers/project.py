@@ -142,7 +142,7 @@ def follow(page, folder):
     text = (CHECKOUT / "docs" / page).read_text(encoding="utf-8")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        if name := re.match(r"# (\w+\.\w+)\n", block):
+        if name := re.match(r"[#%] (\w+\.\w+)\n", block):
             (folder / name[1]).write_text(block, encoding="utf-8")
         elif language == "sh":
             subprocess.run(["bash", "-ec", block], cwd=folder, env=os.environ | path, check=True)

@@ -119,8 +119,10 @@ def test_a_tables_style_trains_nothing(project):
 
 def test_the_cache_needs_no_record_of_snakemakes(project):
     shutil.rmtree(project.folder / ".snakemake")
-    project.configure(synthetic={"ocsvm": {"nu": 0.1}})
-    assert_reruns_only(project, ["synthetic A/ocsvm"])
+    before = project.accuracies()
+    project.configure(synthetic={"ocsvm": {"nu": 0.5}})
+    assert "To do: 3 jobs" in project.snakemake("results/tiny/trials.csv")
+    assert {key[2] for key, now in project.accuracies().items() if now != before[key]} == {"ocsvm"}
 
 
 def test_a_caption_in_a_familys_report_trains_nothing(project):

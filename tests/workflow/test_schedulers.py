@@ -19,15 +19,18 @@ STUDIES = ["theory", "real_tables", "votes_population"]
 NO_SWEEPS = {name: [] for name in ("size", "floor", "noise", "skew", "rounding", "stated_share")}
 PAIR = {"positives": ["coat"], "negatives": ["bag"], "C": 0.01}
 EVERY_FAMILY = {
-    "experiments": ["noise", "mine", "fashion_mnist_h", "sweeps", "steps", *STUDIES],
+    "experiments": ["noise", "digits", "mine", "fashion_mnist_h", "sweeps", "steps", *STUDIES],
     "trials": 1,
     "mirrors": ["."],
-    "noise": {"methods": ["pconf", "supervised"]},
+    "synthetic": {"unlabelled": 8, "epochs": 5},
+    "noise": {"methods": ["nnpu", "supervised"]},
+    "digits": {"methods": ["weighted"], "epochs": 2},
     "own_datasets": {
         "mine": {
             "path": "mine.npz",
             "positive": 0,
-            "methods": ["pconf"],
+            "methods": ["pconf_pu"],
+            "split": {"unlabelled": 8},
             "epochs": 3,
             "scaling": "pixel_all",
         }
@@ -38,7 +41,7 @@ EVERY_FAMILY = {
         "steps": {
             "experiment": "synthetic",
             "setting": "epochs",
-            "values": [5],
+            "values": [7],
             "methods": ["pconf"],
         }
     },
@@ -53,7 +56,7 @@ def made_up(folder):
     project.configure(**EVERY_FAMILY)
     labels = np.arange(600) % 2
     rows = rng.normal(size=(600, 2)) + labels[:, None]
-    np.savez(folder / "mine.npz", x=rows, y=labels)
+    np.savez(folder / "mine.npz", x=rows, y=labels, confidence=rng.random(600))
     table = pd.DataFrame(rows).assign(Status=np.where(labels, "good", "bad")).to_csv(index=False)
     (folder / CREDIT.name).write_text(table)
     digest = hashlib.sha256(CREDIT.values(table.encode())).hexdigest()
@@ -132,6 +135,7 @@ def test_in_snakemakes_graph_no_test_data_reaches_a_model_and_few_see_negatives(
     assert all(sees_test(path) for path in inputs if "/evaluate_" in path)
     for path in (path for path in fitted if "/train_" in path):
         has_negatives = any(
-            file.endswith(("/negatives.npz", "/bag.npy", "/1.npy")) for file in inputs[path]
+            file.endswith(("/negatives.npz", "/bag.npy", "/1.npy", "/one.npy"))
+            for file in inputs[path]
         )
         assert has_negatives == ("/supervised/" in path)

@@ -13,7 +13,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pconflearn.core.risk import RiskWeights, pconf_weights, pu_weights, zero_one_risk
 from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.datasets.samples import Sample, Trial
-from pconflearn.experiments.methods.base import BaseMethod, ClassifierSettings, Method
+from pconflearn.experiments.methods.base import BaseMethod, Method
+from pconflearn.experiments.methods.learners.network import ClassifierSettings
 from pconflearn.experiments.methods.linear import initial_coefficients
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime

@@ -4,18 +4,15 @@ Planning imports each method's file, so those import heavy libraries inside func
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from pconflearn.core.risk import RiskWeights
-from pconflearn.experiments.datasets.samples import Need, Sample, Trial
+from pconflearn.experiments.datasets.samples import Need, Trial
 from pconflearn.experiments.datasets.spec import Spec
 from pconflearn.experiments.methods.models import Model
-from pconflearn.experiments.methods.own_file import module_of
 from pconflearn.experiments.methods.runtime import Runtime
 
 
@@ -54,18 +51,6 @@ class Method(BaseMethod):
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]: ...
 
 
-class Objective(Method):
-    """A pair of weights on the logistic loss. The experiment's learner does the rest."""
-
-    @abstractmethod
-    def weights(self, sample: Sample) -> RiskWeights: ...
-
-    @classmethod
-    def mixins(cls, learner: str) -> tuple[type[BaseMethod], ...]:
-        # By name, so that a fingerprint covers only the learner that is used.
-        return (import_module(f"{__package__}.learners.{learner}").LEARNER,)
-
-
 class NetworkSettings(Spec):
     """How any of the protocol's networks is trained."""
 
@@ -75,16 +60,3 @@ class NetworkSettings(Spec):
     batch_size: int
     learning_rate: float
     precision: str
-
-
-class ClassifierSettings(NetworkSettings):
-    # The fingerprint of the experiment's `network_file`, if it has one.
-    network_code: str = ""
-
-    def file_network(self, runtime: Runtime) -> Callable[[tuple[int, ...], int], Any] | None:
-        """As `nn.train` takes it, which has seeded PyTorch."""
-        if not self.network_code:
-            return None
-        name = f"network_{self.network_code}"
-        network = module_of(name, runtime.own_files[name]).network
-        return lambda shape, seed: network(shape)

@@ -19,8 +19,9 @@ from pconflearn.core.wording import unknown
 from pconflearn.experiments.datasets.samples import Need, Sample, Trial
 from pconflearn.experiments.datasets.spec import Recorded
 from pconflearn.experiments.methods.autograd import AutogradMethod, Parts
-from pconflearn.experiments.methods.base import Method, Objective
+from pconflearn.experiments.methods.base import Method
 from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.own_file import functions_of, module_of, require_all_used
 from pconflearn.experiments.methods.runtime import Runtime
 

@@ -62,6 +62,7 @@ class Findings:
     inferred: str
     caveats: str
     logit_regression: list[Case]
+    has_pu: bool
 
 
 def find(
@@ -83,6 +84,7 @@ def find(
         inferred=listed([s.title for s in papers if protocol.inferred_from(s.experiment)]),
         caveats=caveats,
         logit_regression=[case for pair in summaries.items() for case in _cases(*pair)],
+        has_pu=any("nnpu" in section.experiment.methods for section in summaries),
     )
 
 

@@ -53,10 +53,10 @@ def _latex_character(character: str) -> str:
 
 
 def latex_table(table: Table, emphasis: str = "red") -> str:
-    return render(TEMPLATES / "table.tex.j2", table=table, emphasis=emphasis)
+    return render(TEMPLATES / "table.tex.j2", emphasis, table=table)
 
 
-def render(template: Path, **values: Any) -> str:
+def render(template: Path, emphasis: str = "red", **values: Any) -> str:
     """In a `.tex` template, `<< x >>` is a value and `<% ... %>` a statement."""
     options: dict[str, Any] = {"autoescape": True}
     if ".tex" in template.suffixes:
@@ -79,4 +79,4 @@ def render(template: Path, **values: Any) -> str:
     )
     environment.filters |= {"latex": Latex, "fitted": fitted, "lines": heading_lines}
     environment.filters["kind"] = lambda block: type(block).__name__
-    return environment.get_template(template.name).render(**values)
+    return environment.get_template(template.name).render(emphasis=emphasis, **values)

@@ -106,10 +106,10 @@ def experiment_rows(
         name = f"{experiment.name} {task} {method}"
         expected = experiment.task(task).trial_settings(method)
         for text in cell["settings"].unique():
-            for setting, theirs, ours in _differences("", json.loads(text), expected):
+            if differing := list(_differences("", json.loads(text), expected)):
                 raise UserError(
-                    f"rows of {name} were made with other settings, as {setting[1:]} was {theirs} "
-                    f"and is {ours} in this run: {way_out}"
+                    f"rows of {name} were made with other settings ({'; '.join(differing[:3])}): "
+                    f"{way_out}"
                 )
         if cell["trial"].duplicated().any():
             raise UserError(f"{name} has the same trial twice: {way_out}")
@@ -121,10 +121,10 @@ def experiment_rows(
     return own
 
 
-def _differences(path: str, first: Any, second: Any) -> Iterator[tuple[str, Any, Any]]:
+def _differences(path: str, first: Any, second: Any) -> Iterator[str]:
     if isinstance(first, dict) and isinstance(second, dict):
         for key in first | second:
             values = (side.get(key, "the default") for side in (first, second))
             yield from _differences(f"{path}.{key}", *values)
     elif first != second:
-        yield path, first, second
+        yield f"{path[1:]} was {first} and is {second} now"

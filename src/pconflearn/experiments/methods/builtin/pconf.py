@@ -2,7 +2,7 @@
 
 from pconflearn.core.risk import RiskWeights, pconf_weights
 from pconflearn.experiments.datasets.samples import Sample
-from pconflearn.experiments.methods.base import Objective
+from pconflearn.experiments.methods.objective import Objective
 
 
 class Pconf(Objective):

@@ -3,7 +3,7 @@
 from pconflearn.confidence import corrected_weights, share_exponent
 from pconflearn.core.risk import RiskWeights
 from pconflearn.experiments.datasets.samples import Sample
-from pconflearn.experiments.methods.base import Objective
+from pconflearn.experiments.methods.objective import Objective
 
 
 class PconfPower(Objective):

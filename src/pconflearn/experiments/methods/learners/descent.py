@@ -7,9 +7,9 @@ import numpy as np
 from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights
 from pconflearn.experiments.datasets.samples import Trial
-from pconflearn.experiments.methods.base import Objective
 from pconflearn.experiments.methods.linear import descend, initial_coefficients, linear_scores
 from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.runtime import Runtime
 
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pconflearn.core.errors import InvalidValueError
 from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.samples import Sample, Trial, features_of
-from pconflearn.experiments.methods.base import Objective
 from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.runtime import Runtime
 
 

@@ -9,14 +9,29 @@ from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, zero_one_risk
 from pconflearn.experiments.datasets.samples import Sample, Trial
-from pconflearn.experiments.methods.base import ClassifierSettings, Objective
+from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.objective import Objective
+from pconflearn.experiments.methods.own_file import module_of
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import classifier
 
 if TYPE_CHECKING:
     from pconflearn.nn.problems import Metric
     from pconflearn.nn.stacked.losses import Loss
+
+
+class ClassifierSettings(NetworkSettings):
+    # The fingerprint of the experiment's `network_file`, if it has one.
+    network_code: str = ""
+
+    def file_network(self, runtime: Runtime) -> Callable[[tuple[int, ...], int], Any] | None:
+        """As `nn.train` takes it, which has seeded PyTorch."""
+        if not self.network_code:
+            return None
+        name = f"network_{self.network_code}"
+        network = module_of(name, runtime.own_files[name]).network
+        return lambda shape, seed: network(shape)
 
 
 class Selecting(ClassifierSettings):

@@ -1,0 +1,107 @@
+"""Tables for a researcher's own paper: their width, their style and their baselines."""
+
+import re
+import subprocess
+
+import pytest
+
+from pconflearn.core.errors import UserError
+from pconflearn.experiments.catalog import check_config, experiment_of
+from pconflearn.experiments.report.blocks import Cell, Table, cells
+from pconflearn.experiments.report.comparison import require_baselines
+from pconflearn.experiments.report.labels import Label
+from pconflearn.experiments.report.render import latex_table
+from pconflearn.experiments.report.widths import fitted
+from tests.experiments.test_own_methods import PCONF, own
+from tests.helpers.project import CHECKOUT, needs_tex
+
+# NeurIPS has Times, and a \footnotesize of 9 points.
+FONTS = {
+    "modern": "",
+    "neurips": r"\renewcommand{\rmdefault}{ptm}"
+    r"\renewcommand{\footnotesize}{\fontsize{9}{10}\selectfont}",
+}
+
+
+def wide(methods):
+    header = ["P / N", *(f"A METHOD WITH MANY WORDS {n}" for n in range(methods))]
+    row = [
+        Cell("T-shirt / ankle boot"),
+        *(Cell(f"100.0{n} ± 18.04 (12)", True) for n in range(methods)),
+    ]
+    return Table(f"wide{methods}", "Wide.", header, [[cells("A heading"), row]], has_file=True)
+
+
+@needs_tex
+@pytest.mark.parametrize("font", FONTS)
+def test_every_committed_table_and_wider_ones_fit_five_and_a_half_inches(tmp_path, font):
+    if (
+        font == "neurips"
+        and subprocess.run(["kpsewhich", "ptmr7t.tfm"], capture_output=True).returncode
+    ):
+        pytest.skip("TeX has no Times here")
+    tables = [path.read_text() for path in sorted(CHECKOUT.glob("results/reference/tables/*.tex"))]
+    tables += [latex_table(wide(methods)) for methods in (3, 4, 7, 10)]
+    start = r"\documentclass{article}\usepackage[textwidth=5.5in]{geometry}"
+    start += r"\usepackage{booktabs,longtable,xcolor}"
+    body = "\n\\clearpage\n".join(tables)
+    (tmp_path / "all.tex").write_text(
+        f"{start}{FONTS[font]}\\begin{{document}}\n{body}\\end{{document}}"
+    )
+    for _ in range(2):
+        subprocess.run(
+            ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, input=b"", check=True
+        )
+    assert not re.findall(
+        r"Overfull \\hbox.*|Float too large.*", (tmp_path / "all.log").read_text("latin-1")
+    )
+
+
+def test_a_folded_table_keeps_each_cell_under_its_heading():
+    table, found = fitted(wide(7)).table, {}
+    assert len(table.header) < 8
+    header = table.header
+    for row in (row for group in table.groups for row in group if len(row) > 1):
+        if row[0].is_heading:
+            header = [cell.text for cell in row]
+        else:
+            found |= {
+                name[-1]: cell.text[5]
+                for name, cell in zip(header[1:], row[1:], strict=True)
+                if name
+            }
+    assert found == {str(n): str(n) for n in range(7)}
+
+
+def test_only_a_latex_label_is_left_unescaped():
+    labels = [Label("$a_b$"), Label("plain", r"$\alpha_1$")]
+    latex = latex_table(Table("t", "$c$", labels, [[cells(*labels)]]), "bold")
+    assert latex.count(r"\$a\_b\$ & $\alpha_1$ \\") == 2
+    assert r"\caption{\$c\$}" in latex
+
+
+def test_a_latex_label_must_be_whole_and_trains_nothing_again(tmp_path):
+    def rows(**keys):
+        config = check_config(own(tmp_path, PCONF, **keys))
+        return experiment_of("synthetic", config).task("A").rows("mine", (0,)).path
+
+    assert rows(latex_label=r"$\beta$ \& co") == rows()
+    with pytest.raises(UserError, match=r"latex_label must close each \$"):
+        rows(latex_label=r"$\beta")
+
+
+def test_a_baseline_that_the_reference_lacks_is_named_before_the_run(tmp_path):
+    def require(**changes):
+        listed = {
+            "fashion_mnist": {"methods": ["mine"]},
+            "tables": {"baselines": ["logit_regression"]},
+        }
+        require_baselines(
+            experiment_of("fashion_mnist", check_config(own(tmp_path, PCONF), listed, changes))
+        )
+
+    require()
+    with pytest.raises(
+        UserError, match="logit_regression, and the reference has 180 of the 189 rows"
+    ):
+        require(trials=21)

@@ -10,7 +10,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 PINS := envs/requirements.txt
 
-.PHONY: demo quick paper beyond reference test test-slurm lint schema bench gpu-check install
+.PHONY: demo quick paper beyond reference test test-slurm lint docs dag schema bench gpu-check install
 
 demo quick: $(READY)
 	$(BIN)/pconf reproduce $@ --cores $(CORES) $(ARGS)
@@ -38,6 +38,19 @@ lint: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+docs: $(READY) .venv/.docs
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
+.venv/.docs: envs/docs.txt | $(READY)
+	$(BIN)/pip install --requirement $<
+	touch $@
+
+# The README's picture, without the rule `all` and the edges that others imply.
+dag: $(READY)
+	$(BIN)/snakemake --rulegraph --config 'experiments=[fashion_mnist]' \
+	    | sed -E '/^\s0\[|-> 0$$/d; s/, color = .*\]/]/; /label/s/_/\\n/' | tred \
+	    | dot -Tsvg -Grankdir=LR -Granksep=0.22 -Gnodesep=0.12 -Gsize=11 -o docs/images/workflow.svg
 
 schema: $(READY)
 	$(BIN)/python -m pconflearn.experiments.catalog > workflow/schemas/config.schema.yaml

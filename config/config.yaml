@@ -1,11 +1,11 @@
 # The demo, and the default of every setting. Another config file or --config changes only the
 # keys that it names: a list is replaced, a mapping is merged. The sections of the paper's
-# experiments hold the full protocol; docs/protocol.md says where each value comes from.
+# experiments hold the full protocol; docs/explanation/protocol.md says where each value comes from.
 
 # Output goes to results/<name>/.
 name: demo
 # The paper's are synthetic, noise, fashion_mnist and cifar10. Each other section below is one of
-# ours: see docs/beyond.md. The names in own_datasets and own_sweeps may be listed too.
+# ours: see docs/explanation/beyond.md. The names in own_datasets and own_sweeps may be listed too.
 experiments: [synthetic, noise, digits, theory]
 trials: 20
 # Trials are numbered from this. Runs of different trials can be joined by `pconf promote`.
@@ -63,13 +63,13 @@ tables:
 # By experiment: text to open its tables' captions with.
 captions: {}
 
-# Methods of your own, to list in any experiment's `methods`: see docs/own-method.md.
+# Methods of your own, to list in any experiment's `methods`: see docs/how-to/own-method.md.
 own_methods: {}
 # Values of their keys to try in each trial, chosen on validation: {mine: {step: [0.001, 0.01]}}.
 tune: {}
-# Data sets of your own, each an experiment: see docs/own-data.md.
+# Data sets of your own, each an experiment: see docs/how-to/own-data.md.
 own_datasets: {}
-# Any experiment at several values of any setting, each sweep an experiment: see docs/sweeps.md.
+# Any experiment at several values of any setting, each sweep an experiment: see docs/how-to/sweeps.md.
 own_sweeps: {}
 
 synthetic:
@@ -107,7 +107,7 @@ fashion_mnist:
   max_trials: null
   trials_per_job: 5
   # Images of each class in the three disjoint parts, which are redrawn in each trial.
-  # A fourth part, `unlabelled`, is for upu, nnpu and pconf_pu: see docs/pu.md.
+  # A fourth part, `unlabelled`, is for upu, nnpu and pconf_pu: see docs/how-to/pu.md.
   split: {auxiliary: 2000, train: 3000, validation: 1000}
   # Of every network's inputs: to [-1, 1] (symmetric) or [0, 1] (unit); or standardised by channel
   # or by pixel, over the training positives or the whole unlabelled training set
@@ -198,7 +198,7 @@ cifar10h:
   C: null
 
 # The same on a frozen backbone's features, which needs the extra `features`. Any section of images
-# or votes may have a `backbone`: see docs/features.md.
+# or votes may have a `backbone`: see docs/how-to/features.md.
 cifar10h_features:
   backbone: {model: facebook/dinov2-small@ed25f3a31f01632728cabb09d1542f84ab7b0056, size: 112}
   positives: [airplane]
@@ -295,7 +295,7 @@ any_model:
   weight_decays: [0]
 
 # How many unlabelled rows is a confidence worth? At each size, every method runs with the true
-# prior and exact confidences, with each wrong prior, and with each skew. See docs/pu.md.
+# prior and exact confidences, with each wrong prior, and with each skew. See docs/how-to/pu.md.
 pu_gaussians:
   setups: [A, B]
   methods: [pconf, upu, nnpu, pconf_pu]

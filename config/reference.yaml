@@ -1,4 +1,4 @@
-# The run behind results/reference/, with config/features.yaml. docs/results.md says where it
+# The run behind results/reference/, with config/features.yaml. docs/explanation/results.md says where it
 # departs from the protocol.
 name: reference_run
 experiments:

@@ -1,4 +1,4 @@
-"""Makes the tables of docs/patients.md from the SUPPORT study's support2.csv.
+"""Makes the tables of docs/tutorials/patients.md from the SUPPORT study's support2.csv.
 
 The data are from Knaus et al. (1995) and the study's physicians, at https://hbiostat.org/data.
 """

@@ -359,7 +359,7 @@ def test_the_estimator_and_the_command_import_neither_pytorch_nor_snakemake():
 
 
 def test_the_examples_in_the_docs_run():
-    page = (CHECKOUT / "docs/estimator.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/how-to/estimator.md").read_text(encoding="utf-8")
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert list(names["model"].predict([[-1, -1], [1, 1]])) == [0, 1]

@@ -24,7 +24,7 @@ def settings(path, positive=0, **section):
 
 
 def test_the_page_on_own_data_runs_through_to_a_report(tmp_path):
-    follow("own-data.md", tmp_path)
+    follow("how-to/own-data.md", tmp_path)
     table = pd.read_csv(tmp_path / "results/cancer/tables/cancer.csv").set_index("method")
     assert list(table["task"].unique()) == ["malignant"]
     assert table.loc["supervised", "mean"] > 90

@@ -27,7 +27,7 @@ def own(folder, text, **settings):
 
 
 def test_the_page_on_own_methods_compares_them_with_the_reference_and_runs_no_baseline(tmp_path):
-    follow("own-method.md", tmp_path)
+    follow("how-to/own-method.md", tmp_path)
     rows = pd.read_csv(tmp_path / "results/mine/trials.csv")
     assert set(rows["method"]) == {"tempered", "neighbours", "sigmoid", "deep"}
     reference = pd.read_csv(CHECKOUT / "results/reference/trials.csv")

@@ -33,7 +33,7 @@ def saved(folder, table=TABLE):
 @needs_tex
 def test_the_worked_example_ends_in_a_latex_document_that_fits(tmp_path):
     (tmp_path / "examples").symlink_to(CHECKOUT / "examples")
-    follow("research.md", tmp_path)
+    follow("tutorials/research.md", tmp_path)
     means = pd.read_csv(tmp_path / "results/calls/tables/calls.csv").set_index("method")["mean"]
     assert list(means.index) == ["pconf", "nnpu", "mine"]
     assert means.min() > 65

@@ -182,7 +182,7 @@ def test_a_table_is_measured_and_reported(tmp_path):
 
 
 def test_the_guides_figures_are_the_references():
-    guide = (CHECKOUT / "docs/guide.md").read_text(encoding="utf-8")
+    guide = (CHECKOUT / "docs/explanation/guide.md").read_text(encoding="utf-8")
     rows = read_study(CHECKOUT / "results/reference/real_tables.csv")
     means = rows.pivot_table("accuracy", "method", "confidence")
     of_activity = means["activity"][["over_maximum", "auto_share", "auto_population_share"]]

@@ -18,7 +18,7 @@ def sweep(experiment, setting, values, **more):
 
 
 def test_the_page_on_sweeps_gives_the_experiments_own_rows_at_its_own_value(tmp_path, run_directly):
-    follow("sweeps.md", tmp_path)
+    follow("how-to/sweeps.md", tmp_path)
     results, section = tmp_path / "results/sweep", {"negatives": ["three"], "epochs": 100}
     swept = pd.read_csv(results / "trials.csv").set_index("task")["auc"]
     alone = run_directly(

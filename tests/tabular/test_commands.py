@@ -329,7 +329,7 @@ def test_each_version_of_the_model_file_predicts_as_it_did(pconf, name):
 
 def follow(pconf, page):
     """Runs a page's pconf commands, and checks the output that it quotes."""
-    text = (CHECKOUT / f"docs/{page}.md").read_text(encoding="utf-8")
+    text = (CHECKOUT / f"docs/tutorials/{page}.md").read_text(encoding="utf-8")
     lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
     printed = "".join(map(pconf, re.findall("^pconf (.*)", lines, re.MULTILINE)))
     for quoted in re.findall(r"```text\n(.*?)```", text, re.DOTALL):

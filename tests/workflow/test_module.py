@@ -1,4 +1,4 @@
-"""The workflow as a module of someone else's, as docs/workflow.md shows it."""
+"""The workflow as a module of someone else's, as docs/how-to/workflow.md shows it."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from tests.helpers.project import CHECKOUT
 
 def test_a_snakefile_in_another_folder_uses_every_rule_with_a_partial_config(tmp_path):
     (block,) = re.findall(
-        r"```python\n(module .*?)```", (CHECKOUT / "docs/workflow.md").read_text(), re.DOTALL
+        r"```python\n(module .*?)```", (CHECKOUT / "docs/how-to/workflow.md").read_text(), re.DOTALL
     )
     small = '"trials": 2, "synthetic": {"setups": ["A"], "methods": ["pconf"], "epochs": 50}'
     (tmp_path / "Snakefile").write_text(block.replace('"trials": 5', small))

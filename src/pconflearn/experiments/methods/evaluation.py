@@ -25,7 +25,7 @@ class EvaluateSpec(Step):
 
 
 class TrialRow(Spec):
-    """docs/interface.md explains each. A fit that diverged has no scores."""
+    """docs/reference/interface.md explains each. A fit that diverged has no scores."""
 
     experiment: str
     task: str

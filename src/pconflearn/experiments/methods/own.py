@@ -1,4 +1,4 @@
-"""A researcher's own method: one file, as docs/own-method.md describes."""
+"""A researcher's own method: one file, as docs/how-to/own-method.md describes."""
 
 import io
 import pickle

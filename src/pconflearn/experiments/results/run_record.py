@@ -15,7 +15,7 @@ from pconflearn.experiments.config.models import Config
 from pconflearn.experiments.project import PROJECT
 
 FORMAT_VERSION = 2
-# As JSON. docs/interface.md lists its keys.
+# As JSON. docs/reference/interface.md lists its keys.
 Record = dict[str, Any]
 
 

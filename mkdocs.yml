@@ -1,6 +1,7 @@
 site_name: pconflearn
 site_description: Binary classification from positive examples and their confidences
 site_dir: build/docs
+use_directory_urls: false
 exclude_docs: /site/*.py
 hooks: [docs/site/checkout_files.py, docs/site/generated.py]
 extra_css: [site/style.css]
@@ -25,8 +26,6 @@ markdown_extensions:
 
 plugins:
   - search
-  # So that the pages and the search work when they are opened as files.
-  - offline
   - mkdocstrings:
       handlers:
         python:

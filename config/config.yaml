@@ -7,6 +7,7 @@ name: demo
 # The paper's are synthetic, noise, fashion_mnist and cifar10. Each other section below is one of
 # ours: see docs/explanation/beyond.md. The names in own_datasets and own_sweeps may be listed too.
 experiments: [synthetic, noise, digits, theory]
+# How often each task is repeated, with other random splits and starting weights.
 trials: 20
 # Trials are numbered from this. Runs of different trials can be joined by `pconf promote`.
 first_trial: 0

@@ -52,6 +52,13 @@ def test_convolution_backward_and_max_pool_backward_are_autograds():
     torch.testing.assert_close((spread, of_weight[0], of_inputs), expected)
 
 
+def test_threshold_backward_and_tanh_backward_are_the_slopes_of_relu_and_tanh():
+    inputs, gradient = torch.tensor([-1.0, 0.5, 2.0]), torch.tensor([3.0, 4.0, 5.0])
+    assert torch_internals.threshold_backward(gradient, inputs.relu(), 0).tolist() == [0, 4, 5]
+    found = torch_internals.tanh_backward(gradient, inputs.tanh())
+    torch.testing.assert_close(found, gradient / inputs.cosh() ** 2)
+
+
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="a build without oneDNN")
 def test_onednn_linear_is_a_linear_layer():
     rows, weight = torch.arange(6.0).view(2, 3), torch.arange(12.0).view(4, 3)

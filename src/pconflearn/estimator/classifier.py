@@ -73,7 +73,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     C : float or None
         The linear model's inverse regularisation, on standardised features. None chooses it by
         cross-validation on the positives.
-    floor : float
+    floor : float, default=0.01
         A lower confidence is raised to this, as its weight (1 - r) / r would swamp the rest.
     positive_share : float, (float, float) or None
         The share of positives among everyone, or a range whose middle is used. With a population
@@ -91,18 +91,32 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes
     ----------
-    classes_ : always [0, 1]; 1 is the class of the training rows.
-    coef_, intercept_, C_ : the linear model, in the features' own units.
-    coef_names_ : what each of `coef_` multiplies, if `X` was a DataFrame.
-    estimator_ : any other model, as it was fitted to the confidences.
-    population_estimator_ : its copy that tells the positives from the population, or None.
-    blend_ : the weights of those two models' scores, and an intercept. `coef_` includes them.
-    threshold_ : what `decision_function` subtracts from the model's score.
-    exponent_ : the power at which the confidences imply `positive_share`; 1 with a population.
-    positive_share_ : the share of positives: stated, estimated, or implied by the confidences.
-    positive_share_interval_ : its 95% interval, if it was estimated from a population, or None.
-    confidence_trust_ : the confidences' part of the blend, from 0 to 1.
-    n_floored_ : how many confidences were under `floor`.
+    classes_ : ndarray
+        Always [0, 1], where 1 is the class of the training rows.
+    coef_, intercept_ : ndarray
+        The linear model, in the features' own units.
+    C_ : float
+        The linear model's inverse regularisation, as given or chosen.
+    coef_names_ : list of str
+        What each of `coef_` multiplies, if `X` was a DataFrame.
+    estimator_ : object
+        Any other model than the linear one, as it was fitted to the confidences.
+    population_estimator_ : object or None
+        Its copy that tells the positives from the population.
+    blend_ : tuple
+        The weights of those two models' scores, and an intercept. `coef_` includes them.
+    threshold_ : float
+        What `decision_function` subtracts from the model's score.
+    exponent_ : float
+        The power at which the confidences imply `positive_share`. With a population, it is 1.
+    positive_share_ : float
+        The share of positives, whether stated, estimated, or implied by the confidences.
+    positive_share_interval_ : tuple or None
+        Its 95% interval, if it was estimated from a population.
+    confidence_trust_ : float
+        The confidences' part of the blend, from 0 to 1.
+    n_floored_ : int
+        How many confidences were under `floor`.
     """
 
     # The confidence stands where y does; it is not metadata to be routed.
@@ -141,12 +155,20 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: ArrayLike | None = None,
         population_groups: ArrayLike | None = None,
     ) -> Self:
-        """Each row of `X` is a positive; `confidence` is p(positive | row), in the same order.
+        """Learn from positives and their confidences.
 
-        `population` is an unlabelled sample of everyone, with the columns of `X`. The weights are
-        survey weights, in any unit. Positives with one value of `groups`, such as their rater,
-        are held out together, along with the population's rows that have it in
-        `population_groups`.
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            One row for each positive.
+        confidence : array
+            Each row's probability of being positive, in the same order.
+        population : array, sparse matrix, DataFrame or None
+            An unlabelled sample of everyone, with the columns of `X`.
+        sample_weight, population_weight : array or None
+            Survey weights, in any unit.
+        groups, population_groups : array or None
+            Each row's rater. One rater's rows are held out together, across both samples.
         """
         weights = sample_weight, population_weight
         fitting = self._fit(X, confidence, population, *weights, groups, population_groups)
@@ -160,7 +182,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Above 0 for a positive."""
+        """Each row's score, which is above 0 for a positive."""
         scores, errors = self._scores(X)
         return scores - errors - self.threshold_
 
@@ -172,6 +194,7 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.column_stack([to_confidence(-scores), to_confidence(scores)])
 
     def predict(self, X: Any) -> NDArray[np.int64]:
+        """1 for each row that is called positive, and 0 for the others."""
         return (self.decision_function(X) > 0).astype(np.int64)
 
     def score(self, X: Any, confidence: ArrayLike, sample_weight: ArrayLike | None = None) -> float:

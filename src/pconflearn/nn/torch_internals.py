@@ -8,6 +8,8 @@ fused_adam = torch._fused_adam_
 BatchNorm = nn.modules.batchnorm._BatchNorm
 convolution_backward = torch.ops.aten.convolution_backward.default
 max_pool_backward = torch.ops.aten.max_pool2d_with_indices_backward.default
+threshold_backward = torch.ops.aten.threshold_backward.default
+tanh_backward = torch.ops.aten.tanh_backward.default
 # None in a build without oneDNN.
 onednn_linear = (
     torch.ops.mkldnn._linear_pointwise.default

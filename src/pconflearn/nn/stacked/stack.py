@@ -15,6 +15,7 @@ from torch import Tensor
 
 from pconflearn.nn.architectures import Architecture, Layer, Parameters
 from pconflearn.nn.stacked import convolution, dense, pooled
+from pconflearn.nn.torch_internals import tanh_backward, threshold_backward
 
 # Rows in one pass when not training. On a CPU, few enough for the activations to stay in cache.
 _ROWS_PER_PASS = 500
@@ -130,7 +131,7 @@ def _activate(layer: Layer, sums: Tensor) -> Tensor:
 
 def _before_activation(layer: Layer, outputs: Tensor, gradient: Tensor) -> Tensor:
     if layer.activation == "relu":
-        gradient = torch.ops.aten.threshold_backward.default(gradient, outputs, 0)
+        gradient = threshold_backward(gradient, outputs, 0)
     elif layer.activation == "tanh":
-        gradient = torch.ops.aten.tanh_backward.default(gradient, outputs)
+        gradient = tanh_backward(gradient, outputs)
     return gradient

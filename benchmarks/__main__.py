@@ -17,7 +17,7 @@ from pconflearn.nn.devices import resolve_device
 
 TRAINING = ("synthetic", "fashion_mnist", "cifar10", "own_network")
 # Modules that are imported on use, as a GPU machine may lack what the tables need.
-_OTHERS = ("estimator", "wide_tables", "scale")
+_OTHERS = ("estimator", "table_commands", "wide_tables", "scale")
 PARTS = (*TRAINING, *_OTHERS)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
 from scipy.special import expit
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from pconflearn import PconfClassifier
 from pconflearn.confidence import corrected_weights
-from pconflearn.estimator import logistic
+from pconflearn.estimator import learning, logistic
 from pconflearn.estimator.trees import LEAF_ROWS, fit_trees
 from tests.helpers.worlds import World
 
@@ -62,3 +63,16 @@ def test_lightgbms_ways_to_rebalance_the_classes_are_refused(setting):
     wrapped = LGBMClassifier(bagging_freq=1, **{setting: 0.3})
     with pytest.raises(ValueError, match=f"{setting} in LGBMClassifier reweighs the classes"):
         PconfClassifier(wrapped).fit(*World().positives(50))
+
+
+@pytest.mark.parametrize("kind", ["trees", "auto"])
+def test_a_fit_has_one_thread_and_gives_the_others_back(monkeypatch, kind):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen, search = set(), learning.search_rounds
+    monkeypatch.setattr(learning, "search_rounds", lambda *a: seen.update(threads()) or search(*a))
+    with threadpool_limits(2):
+        before = threads()
+        PconfClassifier(kind).fit(*World().positives(200))
+        assert seen == {1} and threads() == before

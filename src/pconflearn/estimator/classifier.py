@@ -1,6 +1,7 @@
 """The scikit-learn estimator."""
 
 import warnings
+from contextlib import nullcontext
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -18,6 +19,7 @@ from sklearn.utils.validation import (
     column_or_1d,
     validate_data,
 )
+from threadpoolctl import threadpool_limits
 
 from pconflearn.confidence import (
     DEFAULT_FLOOR,
@@ -210,11 +212,13 @@ class PconfClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             both = join_population(positives, *everyone, self.random_state)
         stated = Priors(self.floor, share, self.miss_rate)
         problem = FitProblem(positives, both, stated, is_robust=self.method != "paper")
-        if self.estimator == "auto":
-            learner, solution = problem.solve_with_the_better_model(self.C)
-        else:
-            learner = BaseLearner(LINEAR if self.estimator is None else self.estimator, self.C)
-            solution = problem.solve(learner, hold_out)
+        # On a busy machine, threads wait on each other at each of boosting's many short steps.
+        with threadpool_limits(1) if self.estimator in ("auto", TREES) else nullcontext():
+            if self.estimator == "auto":
+                learner, solution = problem.solve_with_the_better_model(self.C)
+            else:
+                learner = BaseLearner(LINEAR if self.estimator is None else self.estimator, self.C)
+                solution = problem.solve(learner, hold_out)
         if both is not None:
             assert solution.held_out is not None
             likelihood = problem.likelihood(solution.share)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pconflearn.core.errors import InvalidValueError
-from pconflearn.core.logits import Floats, to_confidence, to_logit
+from pconflearn.core.logits import Floats, to_logit
 from pconflearn.core.risk import RiskWeights, pconf_weights
 
 DEFAULT_FLOOR = 0.01
@@ -144,11 +144,11 @@ def share_shift(
     from scipy.optimize import brentq
 
     def excess(shift: float) -> float:
-        weights = corrected_weights(to_confidence(scores + shift), lowest, 1.0, sample_weight)
-        return implied_share(weights) - share
+        odds_against = np.exp(np.minimum(-scores - shift, highest))
+        return 1 / (1 + float(np.average(odds_against, weights=sample_weight))) - share
 
     # No share under the floor could be implied.
-    lowest = min(floor, share / 2)
+    highest = -to_logit(min(floor, share / 2))
     return float(brentq(excess, -scores.max() - _SURE_LOGIT, _SURE_LOGIT - scores.min()))
 
 

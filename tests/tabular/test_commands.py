@@ -14,7 +14,9 @@ import pytest
 
 from examples import generate, support2
 from pconflearn import PconfClassifier
+from pconflearn.cli import main
 from pconflearn.tabular import report
+from pconflearn.tabular.reading import log
 from pconflearn.tabular.reading import table as reading
 from tests.estimator.test_frames import customers
 from tests.helpers.project import CHECKOUT
@@ -219,6 +221,14 @@ def test_predict_streams(pconf, data, fitted, monkeypatch):
         return most
 
     assert peak(40) < 1.5 * peak(10)
+
+
+def test_a_long_prediction_shows_its_progress(data, fitted, monkeypatch, capsys):
+    monkeypatch.setattr(log, "_DELAY_SECONDS", 0)
+    data.to_csv("long.csv", index=False)
+    assert main(["predict", "m.model", "long.csv", "-o", "out.csv", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert "Predicting:" in err and "Predicting" not in out
 
 
 def test_no_command_overwrites_its_input(pconf, data, fitted):

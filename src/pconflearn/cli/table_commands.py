@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from pconflearn.tabular.reading.log import TableConcern
     from pconflearn.tabular.reading.table import ReadOptions
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _DOUBTS = {
     "cannot tell": "was not shown to be more accurate",
     "no signal": "was not shown to be more accurate",
@@ -51,6 +55,19 @@ def add_commands(commands: Any) -> None:
     table_options.add_evaluate(add(evaluate, summary, example))
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Importing and fitting make many objects and little garbage, so looking for it is waste."""
+    atexit.register(gc.freeze)  # or Python looks through them all once more as it exits
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_rare_collections()
 def check(args: argparse.Namespace) -> None:
     from pconflearn.tabular.diagnosis import verdict
 
@@ -59,6 +76,7 @@ def check(args: argparse.Namespace) -> None:
     _show(args, _facts(diagnosis, fitted, concerns), concerns, [*lines, "", verdict(concerns)])
 
 
+@_rare_collections()
 def fit(args: argparse.Namespace) -> None:
     from pconflearn.tabular import outputs
     from pconflearn.tabular import report as words

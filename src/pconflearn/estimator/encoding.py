@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from pconflearn.core.logits import Floats
+
 # Among text, NA may be Namibia and None an answer.
 BLANK_AMONG_TEXT = {"", "n/a", "n.a.", "nan", "null", "<na>", "nat", "#n/a", r"\n", "?", "."}
 BLANK_AMONG_TEXT |= {"-", "--", "\u2013", "\u2014"}
@@ -31,12 +33,19 @@ def name_key(text: str) -> str:
 
 def categories(cells: pd.Series) -> pd.Series:
     """Categories without their letter case and spacing; "" where there is none."""
-    keys = {text: name_key(text) for text in cells.unique()}
-    return cells.map({t: "" if key in BLANK_AMONG_TEXT else key for t, key in keys.items()})
+    places, texts = cells.factorize()
+    keys = ["" if (key := name_key(text)) in BLANK_AMONG_TEXT else key for text in texts]
+    return pd.Series(pd.array(keys, dtype="str").take(places), cells.index, name=cells.name)
 
 
-def is_blank(values: pd.Series) -> pd.Series:
-    return values.isna() if values.dtype.kind == "f" else values == ""
+def is_blank(values: pd.Series) -> NDArray[np.bool_]:
+    return np.isnan(values.to_numpy()) if values.dtype.kind == "f" else np.asarray(values == "")
+
+
+def known_values(values: pd.Series) -> Floats:
+    """An array, since on a wide table pandas' cost for each operation outweighs the work."""
+    numbers = values.to_numpy(np.float64)
+    return np.asarray(numbers[~np.isnan(numbers)])
 
 
 def typical_size(values: pd.Series) -> float | None:
@@ -130,7 +139,8 @@ class TextColumn:
         return [1 / self.width for _ in self.common]
 
     def encode(self, values: pd.Series) -> Any:
-        places = pd.Index(self.common, dtype="str").get_indexer(values)
+        codes, distinct = values.factorize(use_na_sentinel=False)
+        places = pd.Index(self.common, dtype="str").get_indexer(distinct)[codes]
         rows = np.flatnonzero(places >= 0)
         shape = (len(values), self.width)
         return sparse.csr_matrix((np.ones(len(rows)), (rows, places[rows])), shape=shape)
@@ -182,12 +192,11 @@ def learn_columns(
             rare_share = float(1 - common.sum() / len(values))
             columns.append(TextColumn(name, kind, list(common.index), rare_share=rare_share))
         else:
-            known = values.dropna().to_numpy() if values.count() else np.zeros(1)
+            known = known_values(values)
+            has_blanks, known = len(known) < len(values), known if len(known) else np.zeros(1)
             median, lowest, highest = (float(of(known)) for of in (np.median, np.min, np.max))
             scale = (typical_size(values), units.get(name)) if kind == "number" else (None, None)
-            columns.append(
-                NumberColumn(name, kind, median, lowest, highest, values.hasnans, *scale)
-            )
+            columns.append(NumberColumn(name, kind, median, lowest, highest, has_blanks, *scale))
     return columns
 
 

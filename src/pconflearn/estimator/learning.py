@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 from sklearn.utils import _safe_indexing
 
 from pconflearn.core.logits import Floats
@@ -21,21 +22,27 @@ from pconflearn.estimator.logistic import (
 )
 from pconflearn.estimator.rows import Rows
 from pconflearn.estimator.trees import Trees, fit_trees, search_rounds
-from pconflearn.estimator.wrapping import fit_wrapped, wrapped_scores
 
 LINEAR, TREES = "linear", "trees"
+_TINIEST_PROBABILITY = 1e-15
 # A forest's probability of 0 would outweigh every other row, in a blend or in a mean of odds.
 _BLENDED_PROBABILITY_LIMIT = 1e-3
 
 
-def plain_scores(model: Any, X: Any) -> Floats:
-    return model.scores(X) if isinstance(model, Linear | Trees) else wrapped_scores(model, X)
+def plain_scores(model: Any, X: Any, tiniest: float = _TINIEST_PROBABILITY) -> Floats:
+    """Log-odds where the model has probabilities; else its own scores; else -1 and 1."""
+    if isinstance(model, Linear | Trees):
+        return model.scores(X)
+    if hasattr(model, "predict_proba"):
+        chance = np.asarray(model.predict_proba(X), dtype=np.float64)[:, 1]
+        return np.asarray(special.logit(chance.clip(tiniest, 1 - tiniest)))
+    if hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(X), dtype=np.float64)
+    return 2 * np.asarray(model.predict(X), dtype=np.float64) - 1
 
 
 def bounded_scores(model: Any, X: Any) -> Floats:
-    if isinstance(model, Linear | Trees):
-        return model.scores(X)
-    return wrapped_scores(model, X, _BLENDED_PROBABILITY_LIMIT)
+    return plain_scores(model, X, _BLENDED_PROBABILITY_LIMIT)
 
 
 class CrossFit(NamedTuple):
@@ -93,6 +100,8 @@ class BaseLearner:
 
     def fit(self, X: Any, target: RiskWeights | RowLoss, strength: float | None) -> Any:
         if self.is_wrapped:
+            from pconflearn.estimator.wrapping import fit_wrapped  # slow to import
+
             assert isinstance(target, RiskWeights)
             return fit_wrapped(self.estimator, X, target)
         assert strength is not None

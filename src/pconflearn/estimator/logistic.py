@@ -216,6 +216,10 @@ class _LinearSolver:
             return sparse.identity(len(point), format="csr")
         by_row = self._objective.curvatures(self.to_linear(point).scores(self._features))
         roots = np.sqrt(by_row / len(by_row))[:, None]
-        design = np.hstack([(self._features - self._means) * self._gains * roots, roots])
+        design = np.empty((len(roots), len(point)))
+        np.subtract(self._features, self._means, out=design[:, :-1])
+        design[:, -1] = 1
+        design *= np.append(self._gains, 1)
+        design *= roots
         curvatures, axes = linalg.eigh(design.T @ design + np.diag(penalty))
         return axes / np.sqrt(np.maximum(curvatures, 1e-6))

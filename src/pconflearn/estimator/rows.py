@@ -13,7 +13,6 @@ from sklearn.utils.validation import column_or_1d
 
 from pconflearn.core.errors import InvalidValueError
 from pconflearn.core.logits import Floats
-from pconflearn.estimator.wrapping import duplicate_pairs, row_hashes
 
 Integers = NDArray[np.intp]
 # A row may not have more than this part of all the weight, if it is also this many times the mean.
@@ -119,6 +118,27 @@ def join_population(
     return Rows(features, np.concatenate([positives.weight, weight]), fold_of_rater[rater], rater)
 
 
+def duplicate_pairs(X: Any, y: Any) -> Integers:
+    """Among rows with equal features, the nth positive and the nth negative get one number.
+
+    Equal positives are interchangeable, so that parts no pair. One group for all equal rows
+    would do too, but with few distinct rows it would hide whole categories from training.
+    """
+    rows = pd.DataFrame({"features": _row_hashes(X), "label": np.asarray(y)})
+    rows["nth"] = rows.groupby(["features", "label"]).cumcount()
+    return np.asarray(rows.groupby(["features", "nth"], sort=False).ngroup())
+
+
+def _row_hashes(X: Any) -> NDArray[np.uint64]:
+    if sparse.issparse(X):
+        X = X.tocsr() @ np.random.default_rng(0).random((X.shape[1], 2))
+    elif isinstance(X, np.ndarray) and X.dtype == np.float64 and np.isfinite(X.sum()):
+        # Far quicker than hashing every cell. Unlike BLAS, einsum rounds equal rows alike.
+        X = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]))
+    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False))
+
+
 def _raters_by_traits(features: Any, positives: Positives) -> NDArray[np.object_]:
     """The population's raters, where columns that describe the rater tell most of them apart.
 
@@ -133,7 +153,7 @@ def _raters_by_traits(features: Any, positives: Positives) -> NDArray[np.object_
     varies = np.asarray((table[:count] != table[first[place]]).sum(axis=0)).ravel() > 0
     if varies.all():
         return names
-    keys = row_hashes(table[:, ~varies])
+    keys = _row_hashes(table[:, ~varies])
     by_key = dict(zip(keys[first].tolist(), positives.group[first], strict=True))
     if len(by_key) <= len(first) / 2:
         return names

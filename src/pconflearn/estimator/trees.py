@@ -1,13 +1,17 @@
 """Boosted trees for any `RowLoss`, by LightGBM, whose later versions read its models."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.logits import Floats
-from pconflearn.estimator.logistic import Features, RowLoss
+
+if TYPE_CHECKING:  # predicting with a line needs no scikit-learn, which is slow to import
+    from pconflearn.estimator.logistic import Features, RowLoss
 
 LEAF_ROWS = 40
 _MAX_ROUNDS = 600

@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse, special
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -21,13 +19,12 @@ from sklearn.model_selection import BaseCrossValidator, GroupKFold, GroupShuffle
 from sklearn.utils import _safe_indexing
 
 from pconflearn.core.errors import InvalidValueError
-from pconflearn.core.logits import Floats
 from pconflearn.core.risk import RiskWeights
 from pconflearn.estimator.composition import carry_weights, parts_of, weight_arguments
+from pconflearn.estimator.rows import duplicate_pairs
 
 # What HistGradientBoostingClassifier means by early_stopping="auto".
 _AUTO_STOPPING_ROWS = 10_000
-_TINIEST_PROBABILITY = 1e-15
 # A search only warns of this, and goes on.
 _UNWEIGHTED_SCORER = r"(?s)The scoring (.*?) does not support sample_weight"
 
@@ -44,27 +41,6 @@ class TwinKFold(BaseCrossValidator):  # type: ignore[misc]
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         folds = GroupKFold(self.n_splits, shuffle=True, random_state=0)
         yield from folds.split(X, groups=duplicate_pairs(X, y))
-
-
-def duplicate_pairs(X: Any, y: Any) -> NDArray[np.intp]:
-    """Among rows with equal features, the nth positive and the nth negative get one number.
-
-    Equal positives are interchangeable, so that parts no pair. One group for all equal rows
-    would do too, but with few distinct rows it would hide whole categories from training.
-    """
-    rows = pd.DataFrame({"features": row_hashes(X), "label": np.asarray(y)})
-    rows["nth"] = rows.groupby(["features", "label"]).cumcount()
-    return np.asarray(rows.groupby(["features", "nth"], sort=False).ngroup())
-
-
-def row_hashes(X: Any) -> NDArray[np.uint64]:
-    if sparse.issparse(X):
-        X = X.tocsr() @ np.random.default_rng(0).random((X.shape[1], 2))
-    elif isinstance(X, np.ndarray) and X.dtype == np.float64 and np.isfinite(X.sum()):
-        # Far quicker than hashing every cell. Unlike BLAS, einsum rounds equal rows alike.
-        X = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]))
-    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
-    return np.asarray(pd.util.hash_pandas_object(frame, index=False))
 
 
 def fit_wrapped(estimator: Any, X: Any, weights: RiskWeights) -> Any:
@@ -108,16 +84,6 @@ def fit_wrapped(estimator: Any, X: Any, weights: RiskWeights) -> Any:
                 f"a search's scoring, {scorer[1]}, takes no sample_weight, which carries the "
                 'confidences: choose one that does, such as "neg_log_loss"'
             ) from None
-
-
-def wrapped_scores(model: Any, X: Any, tiniest: float = _TINIEST_PROBABILITY) -> Floats:
-    """Log-odds where the model has probabilities; else its own scores; else -1 and 1."""
-    if hasattr(model, "predict_proba"):
-        chance = np.asarray(model.predict_proba(X), dtype=np.float64)[:, 1]
-        return np.asarray(special.logit(chance.clip(tiniest, 1 - tiniest)))
-    if hasattr(model, "decision_function"):
-        return np.asarray(model.decision_function(X), dtype=np.float64)
-    return 2 * np.asarray(model.predict(X), dtype=np.float64) - 1
 
 
 def _stops_on_held_out_rows(model: Any, rows: int) -> bool:

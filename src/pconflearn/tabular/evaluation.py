@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import StratifiedKFold
 
@@ -269,6 +268,8 @@ class Recalibration:
 
 def recalibrate(model: TableModel, known: Outcomes) -> Recalibration:
     """By a straight line in the log-odds (Platt scaling), which leaves the ranking as it is."""
+    from sklearn.linear_model import LogisticRegression  # slow to import
+
     if np.bincount(known.is_positive.astype(int)).min() < _FEWEST_TO_RECALIBRATE:
         raise UserError(
             f"recalibrating needs {_FEWEST_TO_RECALIBRATE} rows of each outcome, and does better "

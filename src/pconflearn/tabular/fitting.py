@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from threadpoolctl import threadpool_limits
 
 from pconflearn.assessment import Assessment, fit_and_assess
 from pconflearn.confidence import corrected_weights
 from pconflearn.core.logits import Floats, to_confidence
-from pconflearn.core.risk import RiskWeights, logistic_risk
+from pconflearn.core.risk import RiskWeights
 from pconflearn.core.wording import listed
 from pconflearn.estimator.classifier import PconfClassifier
-from pconflearn.estimator.encoding import encode, owners_of, trait_columns
+from pconflearn.estimator.encoding import encode, is_blank, known_values, owners_of, trait_columns
 from pconflearn.estimator.learning import LINEAR, TREES
 from pconflearn.tabular.diagnosis import Diagnosis
+from pconflearn.tabular.leaks import correlation, ranks_of
 from pconflearn.tabular.model import TableModel
 from pconflearn.tabular.reading.log import TableConcern, elapsed
 
@@ -45,7 +46,8 @@ def fit_table(
     if population:
         given["population"] = everyone = encode(diagnosis.columns, population.features)
         given |= {"population_weight": population.weights, "population_groups": population.raters}
-    with elapsed("Fitting"):
+    # On a busy machine, several threads spend their time waiting on each other.
+    with elapsed("Fitting"), threadpool_limits(1):
         fitted, assessment = fit_and_assess(template, matrix, survey.confidence, **given)
     is_linear = hasattr(fitted, "coef_")
     used = {column.name for column in diagnosis.columns}
@@ -128,24 +130,36 @@ def find_drivers(diagnosis: Diagnosis, model: TableModel) -> list[Driver]:
         weights = corrected_weights(chances, diagnosis.floor)
     if source.weights is not None:
         weights = weights.times(source.weights[features.index].to_numpy()[places])
-    loss, drivers = logistic_risk(scores, weights), []
+    loss, drivers = _loss(scores, weights), []
     for column, part in zip(model.columns, model.parts(features).T, strict=True):
-        growth = float(logistic_risk(scores - part[places] + part[others], weights) / loss - 1)
+        growth = _loss(scores - part[places] + part[others], weights) / loss - 1
         effect = _effect(features[column.name], part, column.kind)
         drivers.append(Driver(column.name, growth, effect))
     return sorted(drivers, key=lambda driver: -driver.importance)
 
 
+def _loss(scores: Floats, weights: RiskWeights) -> float:
+    """`logistic_risk` of finite scores, in a form that NumPy vectorises."""
+    as_negative = np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores)))
+    return float(weights.positive @ (as_negative - scores) + weights.negative @ as_negative) / len(
+        scores
+    )
+
+
 def _effect(values: pd.Series, part: Floats, kind: str) -> str:
-    if not np.ptp(part) or values.nunique() < 2:
+    if not np.ptp(part):
         return "no effect"
     if kind in ("text", "trait"):
+        if values.nunique() < 2:
+            return "no effect"
         gains = pd.Series(part, index=values.index)
         by_category = gains.groupby(values.replace("", "(blank)")).agg(["mean", "size"])
         means = by_category.nlargest(10, "size")["mean"]
         return f"most positive for {means.idxmax()}, least for {means.idxmin()}"
-    pair = np.array([values, part])[:, values.notna()]
-    trend = np.corrcoef(rankdata(pair, axis=1))[0, 1] if np.ptp(pair[1]) else 0
+    known, part = known_values(values), part[~is_blank(values)]
+    if not (len(known) and np.ptp(known)):
+        return "no effect"
+    trend = correlation(ranks_of(known), ranks_of(part))
     if not abs(trend) > 0.5:
         return "no single direction"
     more, less = ("later", "earlier") if kind == "date" else ("higher", "lower")

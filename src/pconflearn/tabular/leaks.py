@@ -6,13 +6,13 @@ confidence again, or a row's number, or has values that no positive has and near
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from pconflearn.core.logits import Floats, to_logit
-from pconflearn.estimator.encoding import is_blank
+from pconflearn.estimator.encoding import is_blank, known_values
 from pconflearn.tabular.reading.survey import SurveyTable
 
 COPY = "it all but copies the confidence"
@@ -28,12 +28,12 @@ _ROWS_TO_SEE_AN_EDGE = 100
 
 def suspects(survey: SurveyTable) -> dict[str, str]:
     """What the positives alone show, by column."""
-    rows = survey.confidence.index[:_MOST_ROWS]
-    features, confidence, reasons = survey.features.loc[rows], survey.confidence[rows], {}
-    for name, kind in survey.kinds.items():
-        if _copies(features[name], confidence, kind):
+    confidence, reasons = survey.confidence.iloc[:_MOST_ROWS], {}
+    ranks = ranks_of(confidence.to_numpy())
+    for name, values in survey.features.iloc[:_MOST_ROWS].items():
+        if _copies(values, confidence, ranks, kind := survey.kinds[name]):
             reasons[name] = COPY
-        elif kind == "number" and _counts_upwards(features[name].dropna()):
+        elif kind == "number" and _counts_upwards(values):
             reasons[name] = "it counts upwards, like an ID"
     return reasons
 
@@ -58,7 +58,7 @@ def _reasons(
 ) -> Iterator[str]:
     noise = weight @ weight
 
-    def only_positives(of_positives: pd.Series, of_everyone: pd.Series, least: float) -> bool:
+    def only_positives(of_positives: Any, of_everyone: Any, least: float) -> bool:
         """Whether the population has no more such rows than its positives account for."""
         rate, overall = of_positives.mean(), min(weight @ of_everyone, 1)
         pooled = (rate + overall) / 2
@@ -93,35 +93,50 @@ def _reasons(
             yield "positives end at a sharp limit in it, and nearly all others lie beyond"
 
 
-def _copies(values: pd.Series, confidence: pd.Series, kind: str) -> bool:
+def _copies(values: pd.Series, confidence: pd.Series, ranks: Floats, kind: str) -> bool:
+    """`ranks` are the confidences'."""
     if kind == "text":
         if values.nunique() > len(values) / 2:
             return False
         values = confidence.groupby(values).transform("mean")
-    pair = np.array([values, confidence], dtype=np.float64)
+    pair = np.array([values.to_numpy(), confidence.to_numpy()], dtype=np.float64)
     pair = pair[:, ~np.isnan(pair[0])]
     if pair.shape[1] < _ROWS_TO_JUDGE / 2 or not np.ptp(pair, axis=1).all():
         return False
-    if max(_correlation(*pair), _correlation(*rankdata(pair, axis=1))) < _COPY_CORRELATION:
+    ranks = ranks if pair.shape[1] == len(ranks) else ranks_of(pair[1])
+    if max(abs(correlation(*pair)), abs(correlation(ranks_of(pair[0]), ranks))) < _COPY_CORRELATION:
         return False
     # What causes the confidence is a line in its log-odds. A copy is nearer to the value itself.
     column, given = pair[:, (pair[1] > 0.02) & (pair[1] < 0.98)]
     if len(np.unique(given)) < 3:
         return len(np.unique(pair[0])) <= _MOST_STATES
-    by_log_odds = _correlation(column, to_logit(given))
-    is_cause = by_log_odds > _correlation(column, given) + 1e-12
+    by_log_odds = abs(correlation(column, to_logit(given)))
+    is_cause = by_log_odds > abs(correlation(column, given)) + 1e-12
     return not (
         is_cause and (by_log_odds > _COPY_CORRELATION or len(set(column)) > len(set(given)))
     )
 
 
-def _correlation(first: Floats, second: Floats) -> float:
-    return float(abs(np.corrcoef(first, second)[0, 1])) if np.ptp(first) else 0.0
+def ranks_of(values: Floats) -> Floats:
+    """Ties share their mean. SciPy's `rankdata` costs several times as much for each call."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[places])
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """0 if either is constant."""
+    if not (np.ptp(first) and np.ptp(second)):
+        return 0.0
+    first, second = first - first.mean(), second - second.mean()
+    return float(first @ second / np.sqrt(first @ first) / np.sqrt(second @ second))
 
 
 def _counts_upwards(values: pd.Series) -> bool:
+    if (known_values(values) % 1).any():
+        return False
+    values = values.dropna()
     count, repeats = len(values), len(values) - values.nunique()
-    if count < _ROWS_TO_JUDGE or repeats > count / 50 or (values % 1).any():
+    if count < _ROWS_TO_JUDGE or repeats > count / 50:
         return False
     spread = values.max() - values.min()
     # Measurements this close together would often be equal.

@@ -14,7 +14,6 @@ from scipy import sparse
 
 from pconflearn.core.errors import UserError, require_known_format
 from pconflearn.core.logits import Floats
-from pconflearn.estimator.caution import Caution
 from pconflearn.estimator.encoding import (
     Column,
     NumberColumn,
@@ -95,7 +94,11 @@ class TableModel:
             scores += sum(w * raw_scores(trees, matrix) for w, trees in self._boosters)
         else:
             scores = matrix @ np.array(self.slopes) + self.offset
-        errors = Caution(*np.array(self.caution)).score_errors(matrix) if self.caution else 0.0
+        errors: Floats | float = 0.0
+        if self.caution:
+            from pconflearn.estimator.caution import Caution  # slow to import
+
+            errors = Caution(*np.array(self.caution)).score_errors(matrix)
         caution = 0.0 if self.cautious_offset is None else errors - self.cautious_offset
         log_odds = self.calibration[0] * (scores - caution) + self.calibration[1]
         if costs:

@@ -36,7 +36,7 @@ class Drift:
 
     def add(self, values: pd.Series) -> NDArray[np.bool_]:
         """Gives the chunk's unusual rows."""
-        column, blank = self._column, is_blank(values).to_numpy()
+        column, blank = self._column, is_blank(values)
         unusual = column.is_unusual(values)
         self._counts.update(rows=len(values), blank=int(blank.sum()), unusual=int(unusual.sum()))
         if isinstance(column, NumberColumn) and column.size:
@@ -107,7 +107,8 @@ class Chunk:
         """For each row, the names of the columns in which it is unlike the training data."""
         names = np.full(len(self.features), "", dtype=object)
         for name, rows in self.is_unusual.items():
-            names[rows] += np.where(names[rows] == "", name, f", {name}")
+            if rows.any():
+                names[rows] += np.where(names[rows] == "", name, f", {name}")
         return pd.Series(names, index=self.features.index, dtype="str")
 
 
@@ -153,10 +154,11 @@ class NewRows:
             for name in sorted(self.table.unnamed):
                 if not empty_rows(chunk[[name]]).all():
                     log.note(f"Not used: {name} (it has no heading).")
-            self.table.require_results(chunk[self._used])
-            is_empty = empty_rows(chunk[self._used])
-            log.leave_out(chunk.index[is_empty], "nothing in the model's columns")
-            yield chunk.loc[~is_empty, self._used]
+            cells = chunk[self._used]
+            self.table.require_results(cells)
+            is_empty = empty_rows(cells)
+            log.leave_out(cells.index[is_empty], "nothing in the model's columns")
+            yield cells[~is_empty] if is_empty.any() else cells
 
 
 @contextmanager

@@ -10,12 +10,15 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.files import atomic_path
+from pconflearn.estimator.typed_columns import arrow_of
 from pconflearn.tabular.model import load_model
 
 _SHEET = "predictions"
@@ -137,11 +140,36 @@ def _rows(chunks: Chunks) -> Iterator[Iterable[Any]]:
 
 
 def _text(path: Path, chunks: Chunks, delimiter: str = ",") -> None:
-    def inert(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    between, ending = (pa.scalar(mark, pa.large_string()) for mark in (delimiter, "\r\n"))
+    with path.open("wb") as file:
+        for number, chunk in enumerate(chunks):
+            if number == 0:
+                header = delimiter.join(_field(name, delimiter) for name in chunk)
+                file.write(f"{header}\r\n".encode())
+            fields = [_fields(column, delimiter) for _, column in chunk.items()]
+            lines = pc.binary_join_element_wise(*fields, between)
+            text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), ending)
+            file.writelines([text[0].as_buffer(), b"\r\n"])
 
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(map(inert, row) for row in _rows(chunks))
+
+def _field(value: object, delimiter: str) -> str:
+    text = f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else str(value)
+    needs_quotes = any(mark in text for mark in (delimiter, '"', "\r", "\n"))
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+
+def _fields(column: pd.Series, delimiter: str) -> pa.Array:
+    """`_field` of each value, by Arrow wherever it spells a value alike."""
+    values = arrow_of(column)
+    text = values.cast(pa.large_string())
+    if column.dtype.kind == "i":
+        return text
+    if column.dtype.kind == "f":
+        is_odd = ~column.between(1e-4, 1, inclusive="left").to_numpy()
+    else:
+        is_odd = np.asarray(pc.match_substring_regex(text, f'^[^[:alnum:]]|["\r\n{delimiter}]'))
+    odd = [_field(value, delimiter) for value in column[is_odd].tolist()]
+    return pc.replace_with_mask(text, is_odd, pa.array(odd, text.type)) if odd else text
 
 
 def _parquet(path: Path, chunks: Chunks) -> None:

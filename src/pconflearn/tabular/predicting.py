@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from pconflearn.core.logits import to_confidence
 from pconflearn.estimator.encoding import name_key
@@ -63,7 +64,8 @@ def predict_file(
         require_ours("predict", {output: is_prediction(rows.table.names)}, request.force)
         results = score(rows)
         is_ranked = request.rank or request.top
-        write_table(output, count(_ranked(results, request) if is_ranked else results))
+        with threadpool_limits(1):  # more would spin while each chunk is read
+            write_table(output, count(_ranked(results, request) if is_ranked else results))
     return dict(counts), rows.table
 
 

@@ -11,6 +11,7 @@ from pconflearn.estimator.typed_columns import arrow_of, as_text, kind_of
 # Among numbers these mean "no value".
 BLANK = BLANK_AMONG_TEXT | {"na", "none", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
 _BLANK_CELLS = pa.array(sorted(BLANK), pa.large_string())
+_TEXT = pd.StringDtype("pyarrow", np.nan)
 # Stands for a workbook's formula whose result was never stored.
 UNCALCULATED = "#uncalculated!"
 # 1.234 could be a thousand and more; 1.2340 cannot.
@@ -28,6 +29,8 @@ class StoredNumber(str):
 
 
 def column_of(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
+    if cells.type == pa.large_string() and not cells.null_count:
+        return pd.arrays.ArrowStringArray(cells, dtype=_TEXT)
     if kind_of(cells) == "text":
         return pd.array(as_text(cells), dtype="str")
     return pd.arrays.ArrowExtensionArray(cells)
@@ -60,6 +63,8 @@ def blanked(cells: pd.Series, where: pd.Series) -> pd.Series:
 
 def join_chunks(chunks: list[pd.DataFrame]) -> pd.DataFrame:
     """A workbook's column may hold only numbers in one chunk, and text too in the next."""
+    if len(chunks) == 1:
+        return chunks[0]
     types = pd.DataFrame([chunk.dtypes for chunk in chunks]).astype("str")
     for name in types.columns[types.nunique() > 1]:
         for chunk in chunks:

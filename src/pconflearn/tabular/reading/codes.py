@@ -1,16 +1,18 @@
 """Numbers that are no quantities: codes for "no answer", postcodes, and lists of ticked boxes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from pconflearn.core.logits import Floats
+from pconflearn.estimator.encoding import known_values
 
 _HIGH_CODES = [9, 77, 88, 97, 98, 99, 99.9, 777, 888, 996, 999.9, 999.99, 7777, 8888]
 _HIGH_CODES += [10**digits - less for digits in range(3, 11) for less in (1, 2, 3)]
-_CODES = [*_HIGH_CODES, *(-code for code in _HIGH_CODES), -1, -2, -3, -7, -8, -66]
+_CODES = np.sort([*_HIGH_CODES, *(-code for code in _HIGH_CODES), -1, -2, -3, -7, -8, -66])
 _OUTLIER_RANGES = 5
 # If the gap below a value would hold this many rows at that value's rate, it is no chance gap.
 _ROWS_IN_A_REAL_GAP = 6
@@ -23,8 +25,11 @@ def find_code(
     values: pd.Series, trained: Range | None = None, has_real_nines: bool = False
 ) -> float | None:
     """A customary code that stands apart from the other values, and from the `trained` range."""
-    known = values.dropna().to_numpy()
-    is_code = np.isin(known, _CODES)
+    known = known_values(values)
+    # Most measurements are ruled out at once: every code is an integer, or is large.
+    is_code = (known == np.floor(known)) | (np.abs(known) > 99)
+    candidates = known[is_code]
+    is_code[is_code] = _CODES[np.searchsorted(_CODES[:-1], candidates)] == candidates
     if (
         trained is None
         and (outlier := find_outlier(values)) is not None
@@ -33,15 +38,13 @@ def find_code(
         return outlier
     if not is_code.any():
         return None
-    others = np.unique(known[~is_code])
+    others = known[~is_code]
     # Prices end in 9.
-    if trained is None and (len(others) < 3 or np.mean(known[~is_code] % 10 == 9) > 0.5):
+    if trained is None and (len(np.unique(others)) < 3 or np.mean(others % 10 == 9) > 0.5):
         return None
-    lowest, highest = (
-        float(end([*others[:1], *others[-1:], *(trained or ())])) for end in (min, max)
-    )
+    lowest, highest = value_range(np.append(others, trained or ()))
     spread = highest - lowest
-    for value, count in pd.Series(known[is_code]).value_counts().items():
+    for value, count in Counter(known[is_code].tolist()).most_common():
         if value < 0 <= lowest:
             if not _continues_below_zero(known, value, highest):
                 return float(value)
@@ -54,6 +57,13 @@ def find_code(
             if count >= 3 and gap > max(1, spread / 5) and count * (gap - 1) >= _ROWS_IN_A_REAL_GAP:
                 return float(value)
     return None
+
+
+def value_range(values: Floats) -> Range:
+    """NaN if all are blank."""
+    return float(np.fmin.reduce(values, initial=np.nan)), float(
+        np.fmax.reduce(values, initial=np.nan)
+    )
 
 
 def has_scales_to_nine(ranges: Iterable[Range]) -> bool:
@@ -100,7 +110,7 @@ def may_be_ticks(cells: pd.Series) -> bool:
 
 def find_outlier(values: pd.Series) -> float | None:
     """A value, however often it comes, that is many whole ranges away from all the others."""
-    distinct = np.unique(values.dropna())
+    distinct = np.unique(known_values(values))
     if len(distinct) > 10:
         for ordered in (distinct, distinct[::-1]):
             if abs(ordered[-1] - ordered[-2]) > _OUTLIER_RANGES * abs(ordered[-2] - ordered[0]):

@@ -14,7 +14,7 @@ from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.cells import BOOLEANS, filled, stored, text_of
 from pconflearn.tabular.reading.codes import has_leading_zeros, may_be_ticks
 from pconflearn.tabular.reading.dates import read_dates
-from pconflearn.tabular.reading.numbers import Readings, read_numbers
+from pconflearn.tabular.reading.numbers import Readings, read_numbers, read_plain_numbers
 
 ONE_VALUE = "it has one value only"
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$)|[a-z]I[Dd]$")
@@ -48,6 +48,17 @@ class Guess:
     readings: Readings | None = None
     # Cells such as 1,3, which only the other columns can tell from decimals.
     may_be_ticks: bool = False
+
+
+def guess_if_plain(cells: pd.Series) -> Guess | None:
+    """Quickly, for plain numbers that can be neither codes nor anyone's personal details."""
+    if any(re.search(name, cells.name, re.IGNORECASE) for _, name, _ in _PERSONAL_DETAILS.values()):
+        return None
+    readings = read_plain_numbers(cells)
+    if not (readings and len(readings.rows)):
+        return None
+    has_prefixes = pc.any(pc.match_substring_regex(pa.array(cells.array), r"^(?:\+|0\d)")).as_py()
+    return None if has_prefixes else Guess("number", readings)
 
 
 def guess_kind(cells: pd.Series, is_number: bool) -> Guess:
@@ -104,13 +115,13 @@ def words_around_numbers(cells: pd.Series) -> str | None:
     return form if is_one_number and forms.iloc[0] > len(values) / 2 else None
 
 
-def reason_to_leave_out(cells: pd.Series, kind: str, is_stated: bool) -> str | None:
-    if kind == "text":
+def reason_to_leave_out(cells: pd.Series, guess: Guess, is_stated: bool) -> str | None:
+    if (kind := guess.kind) == "text":
         values = categories(cells := text_of(cells))
     else:
         values = cells if (typed := stored(cells)) is None else pd.Series(as_numbers(typed))
-    distinct = values.nunique(dropna=False)
-    if (distinct == 1 or kind != "text") and filled(cells).empty:
+    distinct = len(values.array.unique())
+    if guess.readings.rows.empty if guess.readings else distinct == 1 and filled(cells).empty:
         return "it is empty"
     if distinct == 1:
         return ONE_VALUE

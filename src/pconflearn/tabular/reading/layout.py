@@ -4,9 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pconflearn.tabular.reading.cells import BLANK, UNCALCULATED, filled, text_of
 from pconflearn.tabular.reading.dates import read_dates
@@ -24,9 +28,10 @@ _WORDS = (
 )
 _ONLY_SUMMARY_WORDS = re.compile(rf"(?:(?:{_WORDS})\b\W*)+", re.IGNORECASE)
 # These may also be a name, or part of one.
-_SUMMARY_WORD = re.compile(
-    rf"\b(?:{_WORDS}|all|count|m(?:in|ax)(?:imum)?|st\.? ?dev|std|sd)\b", re.IGNORECASE
-)
+_LOOSE_WORDS = rf"{_WORDS}|all|count|m(?:in|ax)(?:imum)?|st\.? ?dev|std|sd"
+_SUMMARY_WORD = re.compile(rf"\b(?:{_LOOSE_WORDS})\b", re.IGNORECASE)
+# For Arrow, which has other ideas of word boundaries and letter case beyond ASCII.
+_MAYBE_SUMMARY_WORD = rf"(?i:{_LOOSE_WORDS})|[^\x00-\x7f]"
 _SHORT_NUMBER = re.compile(r"\W*\d[^a-z]*[a-z]{0,3}\W*|[a-z]{1,3}\W+\d[^a-z]*", re.IGNORECASE)
 
 
@@ -51,12 +56,13 @@ class Layout:
     """Judges rows by the first rows under the header."""
 
     def __init__(self, rows: Sequence[Row], width: int) -> None:
-        rows = [row for row in rows if any(map(_value, row))][:_ROWS_TO_PROFILE]
+        rows = list(islice((row for row in rows if any(map(_value, row))), _ROWS_TO_PROFILE))
         self._top = rows[:_MOST_HEADING_ROWS]
-        plain = [row for row in rows if not _SUMMARY_WORD.search(_first_value(row))]
-        self._quantities = _quantities({_value(cell) for row in rows for cell in row})
+        values = [list(map(_value, row)) + [""] * (width - len(row)) for row in rows]
+        plain = [row for row in values if not _SUMMARY_WORD.search(next(filter(None, row)))]
+        self._quantities = _quantities(set(chain.from_iterable(values)))
         body = plain[min(_MOST_HEADING_ROWS, len(plain) // 2) :]
-        self._columns = [self._profile(body, place) for place in range(width)]
+        self._columns = [self._profile([row[place] for row in body]) for place in range(width)]
         first = next((place for place, column in enumerate(self._columns) if column.counts), 0)
         self._labels = slice(first + _LABEL_COLUMNS)
 
@@ -84,10 +90,24 @@ class Layout:
             return "a note"
         return None
 
-    def _profile(self, rows: Sequence[Row], place: int) -> _ColumnProfile:
-        counts = Counter(filter(None, (_value(row[place]) for row in rows if place < len(row))))
-        quantities = sum(count for cell, count in counts.items() if cell in self._quantities)
-        is_always_filled = bool(counts) and counts.total() >= 0.9 * len(rows)
+    def may_skip(self, columns: Sequence[pa.Array]) -> NDArray[np.bool_]:
+        """For many rows at once: false where `reason_to_skip` has none."""
+        cell_counts = np.zeros(len(columns[0]), dtype=int)
+        for column in columns:
+            cell_counts += np.asarray(pc.binary_length(column)) > 0
+            if cell_counts.min() > 1:
+                break
+        is_doubtful = np.asarray(cell_counts == 1)
+        for column in columns[self._labels]:
+            texts = column.filter(pc.match_substring_regex(column, _MAYBE_SUMMARY_WORD)).unique()
+            if labels := list(filter(_SUMMARY_WORD.search, texts.to_pylist())):
+                is_doubtful |= np.asarray(pc.is_in(column, pa.array(labels, column.type)))
+        return is_doubtful
+
+    def _profile(self, values: list[str]) -> _ColumnProfile:
+        counts = Counter(filter(None, values))
+        quantities = sum(map(self._quantities.__contains__, values))
+        is_always_filled = bool(counts) and counts.total() >= 0.9 * len(values)
         return _ColumnProfile(counts, quantities > counts.total() / 2, is_always_filled)
 
     def _values(self, row: Row) -> list[tuple[_ColumnProfile, str]]:
@@ -123,10 +143,6 @@ def _value(cell: str) -> str:
     return "" if cell in BLANK or cell == UNCALCULATED else cell
 
 
-def _first_value(row: Row) -> str:
-    return next(filter(None, map(_value, row)), "")
-
-
 def _quantities(cells: set[str]) -> set[str]:
     """The numbers and the dates."""
     plain = {cell for cell in cells if cell.lstrip("-").replace(".", "", 1).isdecimal()}
@@ -138,37 +154,37 @@ def _quantities(cells: set[str]) -> set[str]:
 
 def count_closing_summaries(table: pd.DataFrame) -> int:
     """How many last rows hold the sums or means of those above, under any label or none."""
-    last = pd.DataFrame(
-        {name: text_of(cells) for name, cells in table[-_MOST_SUMMARY_ROWS:].items()}
-    )
     for count in range(min(_MOST_SUMMARY_ROWS, len(table) - 5), 0, -1):
-        body = table.iloc[:-count]
-        if all(_summarises(last.iloc[-place], body) for place in range(1, count + 1)):
+        if all(_summarises(table, -place, len(table) - count) for place in range(1, count + 1)):
             return count
     return 0
 
 
-def _summarises(row: pd.Series, body: pd.DataFrame) -> bool:
-    cells = {name: cell.strip() for name, cell in row.items() if _value(cell)}
-    numbers = [name for name, cell in cells.items() if _SHORT_NUMBER.fullmatch(cell)]
-    if len(cells) - len(numbers) > 1:
-        return False
-    sums = means = 0
-    for name in numbers:
-        above, matches = read_numbers(filled(body[name])), set()
-        readings = read_numbers(pd.Series([cells[name]], dtype="str"))
+def _summarises(table: pd.DataFrame, row: int, body_rows: int) -> bool:
+    """Whether the row at this place sums up that many first rows."""
+    texts = numbers = sums = means = 0
+    for _, column in table.items():
+        if not _value(cell := text_of(column.iloc[[row]]).iloc[0].strip()):
+            continue
+        if not _SHORT_NUMBER.fullmatch(cell):
+            if (texts := texts + 1) > 1:
+                return False
+            continue
+        above, matches = read_numbers(filled(column.iloc[:body_rows])), set()
+        readings = read_numbers(pd.Series([cell], dtype="str"))
         for mark in readings.ways:
             values, value = above.values(mark).dropna(), readings.values(mark).iloc[0]
-            decimals = len(re.sub(r"\D", "", cells[name].partition(mark)[2]))
+            decimals = len(re.sub(r"\D", "", cell.partition(mark)[2]))
             rounding = 0.5001 * 10.0**-decimals + 1e-9 * abs(value)
             if abs(values.sum() - value) <= rounding and np.count_nonzero(values) > 2:
                 matches.add("sum" if abs(value) > 2 * values.abs().max() else "other")
             if abs(values.mean() - value) <= rounding:
                 # A whole number near the mean may be chance; a new, finer one is not.
                 matches.add("mean" if value not in values.to_numpy() else "other")
-            if value == len(body):
+            if value == body_rows:
                 matches.add("other")
         if not matches:
             return False
+        numbers += 1
         sums, means = sums + ("sum" in matches), means + ("mean" in matches)
-    return sums > 0 or means > 1 or (means > 0 and len(cells) < len(row))
+    return sums > 0 or means > 1 or (means > 0 and texts + numbers < len(table.columns))

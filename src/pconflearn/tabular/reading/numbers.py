@@ -25,6 +25,9 @@ _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _TIME_SPAN = (
     r"(?:(-?\d+) days?,? \+?)?(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([AaPp][Mm])?"
 )
+# Beyond this, a square overflows.
+_LARGEST = 1e150
+_CELLS_TO_TRY = 20
 _AS_DIGITS = BOOLEANS | {"yes": "1", "y": "1", "no": "0", "n": "0", "1": "1", "0": "0"}
 _DIGIT_WORDS = pa.array(list(_AS_DIGITS), pa.large_string())
 # After these, a bare number in the same column could be on either scale.
@@ -67,13 +70,13 @@ class Readings:
         return pd.Series(np.fmin(*self.ways.values()), self.rows)
 
     @property
-    def readable(self) -> pd.Series:
-        return self.smallest.notna()
+    def readable(self) -> NDArray[np.bool_]:
+        return ~np.isnan(np.fmin(*self.ways.values()))
 
     @property
-    def ambiguous(self) -> pd.Series:
+    def ambiguous(self) -> NDArray[np.bool_]:
         first, second = self.ways.values()
-        return pd.Series((first < second) | (first > second), self.rows)
+        return (first < second) | (first > second)
 
     @property
     def evidence(self) -> set[str]:
@@ -84,7 +87,34 @@ class Readings:
 
     def values(self, preferred: str | None) -> pd.Series:
         first, second = (self.ways[way] for way in sorted(self.ways, key=lambda w: w != preferred))
-        return pd.Series(np.where(np.isnan(first), second, first), self.rows)
+        return pd.Series(np.where(np.isnan(first), second, first), self.rows, copy=False)
+
+
+def read_plain_numbers(cells: pd.Series) -> Readings | None:
+    """Quickly, what `read_numbers` gives for the filled cells, if all are like -1.5 or empty."""
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return None
+    text, rows = pa.array(cells.array), cells.index
+    if not (is_filled := np.asarray(pc.binary_length(text)) > 0).all():
+        text, rows = text.filter(is_filled), rows[is_filled]
+    try:
+        # A failed cast goes on through every cell, so a few are tried first.
+        text[:_CELLS_TO_TRY].cast(pa.float64())
+        point = np.asarray(text.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    # Arrow also takes "inf" and "nan".
+    return _either_way(text, point, rows) if np.abs(point).max(initial=0) < _LARGEST else None
+
+
+def _either_way(plain: pa.Array, point: Floats, rows: pd.Index) -> Readings:
+    """With decimal commas, a point makes sense only between thousands."""
+    mark = np.asarray(pc.find_substring(plain, "."))
+    comma = np.where(mark < 0, point, np.nan)
+    if (either := (mark > 0) & (np.asarray(pc.binary_length(plain)) == mark + 4)).any():
+        either[either] = _matches(plain.filter(either), _EITHER)
+        comma[either] = _floats(pc.replace_substring(plain.filter(either), ".", ""))
+    return Readings({".": point, ",": comma}, rows)
 
 
 def read_numbers(cells: pd.Series) -> Readings:
@@ -96,10 +126,7 @@ def read_numbers(cells: pd.Series) -> Readings:
     cells = text_of(cells)
     plain = pa.array(cells, pa.large_string())
     if _matches(plain, _PLAIN).all():
-        point, either = _floats(plain), _matches(plain, _EITHER)
-        comma = np.where(np.asarray(pc.match_substring(plain, ".")), np.nan, point)
-        comma[either] = _floats(pc.replace_substring(plain.filter(either), ".", ""))
-        return Readings({".": point, ",": comma}, cells.index)
+        return _either_way(plain, _floats(plain), cells.index)
 
     if pc.all(pc.is_in(pc.utf8_lower(plain), _DIGIT_WORDS)).as_py():
         return _certain(cells.str.lower().map(_AS_DIGITS).to_numpy(np.float64), cells, "")
@@ -163,8 +190,7 @@ def _floats(cells: pa.Array) -> Floats:
 
 
 def _within_reach(values: Floats) -> Floats:
-    # Beyond this, a square overflows.
-    return np.where(np.abs(values) < 1e150, values, np.nan)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
 def unit_key(text: str) -> str:

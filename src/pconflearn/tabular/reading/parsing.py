@@ -11,9 +11,20 @@ from pconflearn.core.wording import argument, counted, listed
 from pconflearn.estimator.encoding import NumberColumn, categories, name_key, typical_size
 from pconflearn.estimator.typed_columns import SECONDS, is_counted_in_ticks, ticks
 from pconflearn.tabular.reading.cells import BOOLEAN_WORDS, blanked, filled, stored, text_of
-from pconflearn.tabular.reading.codes import find_code, find_outlier, has_scales_to_nine
+from pconflearn.tabular.reading.codes import (
+    find_code,
+    find_outlier,
+    has_scales_to_nine,
+    value_range,
+)
 from pconflearn.tabular.reading.dates import may_lie_ahead, read_dates
-from pconflearn.tabular.reading.numbers import MULTIPLES, Readings, currencies, read_numbers
+from pconflearn.tabular.reading.numbers import (
+    MULTIPLES,
+    Readings,
+    currencies,
+    read_numbers,
+    read_plain_numbers,
+)
 from pconflearn.tabular.reading.table import InputTable, ReadOptions
 
 # Fewer rows say little of their column.
@@ -129,22 +140,26 @@ class Parser:
     ) -> pd.DataFrame:
         """Numbers and dates become floats, NaN where blank. `known` has readings already made."""
         readings, values = dict(known or {}), {}
+        columns = {name: column for name, column in cells.items() if name in kinds}
         for name, kind in kinds.items():
             if kind not in READERS:
                 as_categories = categories if kind == "text" else traits
-                values[name] = as_categories(text_of(self.without_missing(cells[name])))
+                values[name] = as_categories(text_of(self.without_missing(columns[name])))
                 continue
             if name not in readings:
-                readings[name] = self._read(kind, filled(self.without_missing(cells[name])))
+                readings[name] = self._read(kind, self.without_missing(columns[name]))
             self.observe(name, kind, readings[name])
         for name in list(readings):
-            numbers = self._values(cells[name], kinds[name], readings.pop(name), way_out)
-            values[name] = numbers.reindex(cells.index)
+            numbers = self._values(columns[name], kinds[name], readings.pop(name), way_out)
+            values[name] = numbers if len(numbers) == len(cells) else numbers.reindex(cells.index)
         self._refuse_codes(cells, {n: values[n] for n, kind in kinds.items() if kind == "number"})
         return pd.DataFrame({name: values[name] for name in kinds}, index=cells.index)
 
     def _read(self, kind: str, cells: pd.Series) -> Readings:
-        """A duration or a period is a bare count of its own unit, if training had such counts."""
+        if kind == "number" and (plain := read_plain_numbers(cells)):
+            return plain
+        cells = filled(cells)
+        # A duration or a period is a bare count of its own unit, if training had such counts.
         trained, typed = self._trained.get(cells.name), stored(cells)
         is_bare = kind == "number" and trained and trained.unit != SECONDS
         if trained and is_bare and typed is not None and is_counted_in_ticks(typed):
@@ -154,7 +169,8 @@ class Parser:
         return READERS[kind](cells)
 
     def _values(self, cells: pd.Series, kind: str, readings: Readings, way_out: str) -> pd.Series:
-        if not (readable := readings.readable).all():
+        if not readings.readable.all():
+            readable = pd.Series(readings.readable, readings.rows)
             option = missing_option(cells.name, text_of(cells)[readable.idxmin()])
             fault = f"is not a {kind}. {way_out}. If it means no answer, add {option}"
             raise cell_error(self._table, cells, ~readable, fault)
@@ -162,7 +178,8 @@ class Parser:
         if readings.ambiguous.any():
             way = self._settle(cells.name, readings, way) if kind == "number" else way
             if not way:
-                raise cell_error(self._table, cells, readings.ambiguous, _QUESTIONS[kind])
+                ambiguous = pd.Series(readings.ambiguous, readings.rows)
+                raise cell_error(self._table, cells, ambiguous, _QUESTIONS[kind])
         values = readings.values(way)
         if kind == "number" and len(values):
             values = self._in_one_unit(cells, values, readings.units, way_out)
@@ -190,7 +207,7 @@ class Parser:
         ):
             return way
         self._evidence["number"][name].add(nearer)
-        row = readings.ambiguous.idxmax()
+        row = readings.rows[readings.ambiguous.argmax()]
         other, chosen = by_mark[farther][row], by_mark[nearer][row]
         self._table.log.note(
             f"In column {name!r}, {other:.12g} could be meant in row {row}, but {chosen:.12g} fits "
@@ -216,7 +233,7 @@ class Parser:
                 fault = f"is in {unit}, but the training data is in {trained.unit}. Convert them"
                 raise cell_error(self._table, cells, values != 0, fault)
         self.units[name] = unit
-        if trained and name not in self._factors and values.any():
+        if trained and name not in self._factors and values.to_numpy().any():
             self._factors[name] = self._percent_factor(name, values, unit, trained)
         factor = self._factors.get(name, 1)
         return values if factor == 1 else (values * factor).round(12)
@@ -238,7 +255,7 @@ class Parser:
 
     def _refuse_codes(self, cells: pd.DataFrame, numbers: Mapping[str, pd.Series]) -> None:
         trained = {name: (c.lowest, c.highest) for name, c in self._trained.items()}
-        ranges = trained or {name: (c.min(), c.max()) for name, c in numbers.items()}
+        ranges = trained or {name: value_range(c.to_numpy()) for name, c in numbers.items()}
         has_real_nines = has_scales_to_nine(ranges.values())
         for name, values in numbers.items():
             if name in self.literal:

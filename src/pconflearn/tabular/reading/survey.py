@@ -16,6 +16,7 @@ from pconflearn.tabular.reading.cells import filled, join_chunks, text_of
 from pconflearn.tabular.reading.column_kinds import (
     ONE_VALUE,
     Guess,
+    guess_if_plain,
     guess_kind,
     reason_not_to_read,
     reason_to_leave_out,
@@ -94,7 +95,8 @@ def read_survey(path: Path, roles: Roles, options: ReadOptions) -> SurveyTable:
     rated = filled(parser.without_missing(cells[roles.confidence]))
     if rated.empty:
         raise UserError(f"{path}, column {roles.confidence!r}: every cell is blank. Name another")
-    blank, cells = len(cells) - len(rated), cells.loc[rated.index]
+    if blank := len(cells) - len(rated):
+        cells = cells.loc[rated.index]
     table.require_results(cells.drop(columns=[*roles.ignore, *table.unnamed], errors="ignore"))
     if roles.is_activity:
         amounts = parser.parse(cells, {roles.confidence: "number"}, "Correct it, or leave it blank")
@@ -180,10 +182,11 @@ def _choose_columns(
                 if not filled(answers).empty:
                     left_out[name] = _reason_for_unnamed(table, text_of(answers), not guesses)
                 continue
-            if reason := reason_not_to_read(answers, is_text, name in wanted or is_number):
-                left_out[name] = reason
-                continue
-            guess = Guess("text") if is_text else guess_kind(answers, is_number)
+            if is_text or not (guess := guess_if_plain(answers)):
+                if reason := reason_not_to_read(answers, is_text, name in wanted or is_number):
+                    left_out[name] = reason
+                    continue
+                guess = Guess("text") if is_text else guess_kind(answers, is_number)
             if guess.kind == "text" and not is_text and (words := words_around_numbers(answers)):
                 message = (
                     f"Column {name!r} holds numbers inside the text {words!r}, so it is not read "
@@ -191,7 +194,7 @@ def _choose_columns(
                 )
                 table.log.warn("numbers_in_text", name, message)
             if reason := reason_to_leave_out(
-                answers, guess.kind, is_text or is_number or name in wanted
+                answers, guess, is_text or is_number or name in wanted
             ):
                 left_out[name] = reason
             else:

@@ -21,8 +21,7 @@ from pconflearn.tabular.reading import limits
 from pconflearn.tabular.reading.cells import UNCALCULATED, StoredNumber, column_of, filled, stored
 from pconflearn.tabular.reading.layout import Layout, Row, count_closing_summaries
 from pconflearn.tabular.reading.log import ReadLog, progress
-from pconflearn.tabular.reading.parquet_files import ParquetTable
-from pconflearn.tabular.reading.text_files import DELIMITERS, TextFile
+from pconflearn.tabular.reading.text_files import DELIMITERS, TextFile, TextRows
 
 _CELLS_PER_CHUNK = 500_000
 _WIDTH_OF_SHORTEST_CHUNK = 250
@@ -130,8 +129,9 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
                     log.note(f"Not used: sheet {other!r}.")
             # A sheet's rows end at their last cell, so the header's may be short.
             width = max(map(_used_width, tops[sheet]), default=0)
+            top = [row + [""] * (width - len(row)) for row in tops[sheet]]
             rows = (row + [""] * (width - len(row)) for row in book.rows(sheet))
-            table = _from_rows(path, f"sheet {sheet!r} of a workbook", rows, wanted, log)
+            table = _from_rows(path, f"sheet {sheet!r} of a workbook", top, rows, wanted, log)
             if merged := book.merged_cells(sheet):
                 log.note(
                     f"A merged cell ({merged[0].coord}, the first of {len(merged):,}) counts for "
@@ -141,7 +141,7 @@ def open_table(path: Path, wanted: Sequence[str], options: ReadOptions) -> Itera
     else:
         text = TextFile(path, options.encoding, wanted)
         kind = f"{text.encoding} text, split at {DELIMITERS.get(text.delimiter, text.delimiter)}"
-        table = _from_rows(path, kind, text.rows(), wanted, ReadLog())
+        table = _from_rows(path, kind, _top(text.rows()), text.rows(), wanted, ReadLog())
         yield replace(table, rows=text.count_lines(), is_comma_separated=text.delimiter == ",")
 
 
@@ -189,18 +189,24 @@ def _has_text(row: Row) -> bool:
 
 
 def _used_width(row: Row) -> int:
-    return max((place + 1 for place, cell in enumerate(row) if cell.strip()), default=0)
+    return next((end for end in range(len(row), 0, -1) if row[end - 1].strip()), 0)
 
 
 def _header_score(wanted: Sequence[str]) -> Callable[[Row], tuple[int, int]]:
     keys = set(map(name_key, wanted)) - {""}
-    return lambda row: (len(keys & set(map(name_key, row))), sum(bool(c.strip()) for c in row))
+
+    def score(row: Row) -> tuple[int, int]:
+        # One call for the row, as a call for each cell is slow on a wide table.
+        names = map(str.strip, name_key("\0".join(row)).split("\0"))
+        return len(keys.intersection(names)), sum(map(bool, map(str.strip, row)))
+
+    return score
 
 
 def _from_rows(
-    path: Path, kind: str, rows: Iterator[Row], wanted: Sequence[str], log: ReadLog
+    path: Path, kind: str, top: list[Row], rows: Iterator[Row], wanted: Sequence[str], log: ReadLog
 ) -> InputTable:
-    top = _top(rows)
+    """`top` is a copy of the first of the `rows`."""
     header = max(top, key=_header_score(wanted), default=[])
     if not _has_text(header):
         raise UserError(f"{path} has no table in it: save it again, with a header row")
@@ -237,26 +243,49 @@ def _from_rows(
             log.warn("short_row", "", message)
         return row
 
+    def plain_data(columns: list[pa.Array], first: int) -> list[pa.Array]:
+        """Only the rows that `data` might change or refuse are put through it."""
+        is_doubtful = layout.may_skip(columns[:width])
+        starts = pa.array([row[0] for row in not_data], pa.large_string())
+        is_doubtful |= np.asarray(pc.is_in(columns[0], starts))
+        for beyond in columns[width:]:
+            is_doubtful |= np.asarray(pc.binary_length(beyond)) > 0
+        if not len(places := np.flatnonzero(is_doubtful)):
+            return columns[:width]
+        cells = zip(*(column.take(places).to_pylist() for column in columns), strict=True)
+        is_data = np.ones(len(is_doubtful), dtype=bool)
+        is_data[places] = [
+            any(data(first + p, list(row))) for p, row in zip(places.tolist(), cells, strict=True)
+        ]
+        return [pc.if_else(is_data, column, "") for column in columns[:width]]
+
     def chunks() -> Iterator[pd.DataFrame]:
-        first = above + 2
-        body = (data(*pair) for pair in enumerate(chain(top[above + 1 :], rows), first))
-        while block := list(islice(body, _chunk_rows(width))):
-            cells = list(chain.from_iterable(block))
-            text = pa.array(cells, pa.large_string())
-            columns = {name: text[place::width] for place, name in enumerate(names)}
-            if StoredNumber in set(map(type, cells)):
-                for place, name in enumerate(names):
-                    if all(type(cell) is StoredNumber or not cell for cell in cells[place::width]):
-                        digits = columns[name]
-                        columns[name] = pc.if_else(pc.equal(digits, ""), None, digits).cast(
-                            pa.float64()
-                        )
-            yield _frame(columns, first)
-            first += len(block)
+        first, count = above + 2, _chunk_rows(width)
+        list(islice(rows, above + 1))
+        while True:
+            if isinstance(rows, TextRows) and (plain := rows.plain_columns(count, len(header))):
+                columns = plain_data(plain, first)
+            elif block := [data(*pair) for pair in enumerate(islice(rows, count), first)]:
+                columns = _columns(block)
+            else:
+                return
+            yield _frame(dict(zip(names, columns, strict=True)), first)
+            first += len(columns[0])
 
     description = f"{kind}, with the header in row {above + 1}"
     body = _without_closing_summaries(chunks(), log)
     return InputTable(path, description, names, unnamed, body, log)
+
+
+def _columns(rows: list[Row]) -> list[pa.Array]:
+    """Text, except where a sheet holds nothing but numbers."""
+    cells, width = list(chain.from_iterable(rows)), len(rows[0])
+    columns = [pa.array(cells[place::width], pa.large_string()) for place in range(width)]
+    if StoredNumber in set(map(type, cells)):
+        for place, text in enumerate(columns):
+            if all(type(cell) is StoredNumber or not cell for cell in cells[place::width]):
+                columns[place] = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
+    return columns
 
 
 def _chunk_rows(width: int) -> int:
@@ -293,6 +322,8 @@ def _without_closing_summaries(
 
 
 def _parquet(path: Path) -> InputTable:
+    from pconflearn.tabular.reading.parquet_files import ParquetTable  # slow to import
+
     file, log = ParquetTable(path), ReadLog()
     limits.require_few_columns(len(file.names))
     header = ["" if name.startswith("__index_level_") else name for name in file.names]
@@ -327,7 +358,7 @@ def _letters(place: int) -> str:
 
 
 def _frame(columns: dict[str, pa.Array], first: int) -> pd.DataFrame:
-    frame = pd.DataFrame({name: column_of(cells) for name, cells in columns.items()})
+    frame = pd.DataFrame({name: column_of(cells) for name, cells in columns.items()}, copy=False)
     frame.index = pd.RangeIndex(first, first + len(frame))
     is_empty = empty_rows(frame)
     return frame[~is_empty] if is_empty.any() else frame

@@ -1,4 +1,4 @@
-"""How the whole of a linear `pconf fit`, and of `pconf predict`, grows with a table's columns."""
+"""How the whole of `pconf fit`, and of `pconf predict`, grows with a table's columns."""
 
 import contextlib
 import io

@@ -70,7 +70,7 @@ own_methods: {}
 tune: {}
 # Data sets of your own, each an experiment: see docs/how-to/own-data.md.
 own_datasets: {}
-# Any experiment at several values of any setting, each sweep an experiment: see docs/how-to/sweeps.md.
+# Any experiment at several values of any setting, as an experiment: see docs/how-to/sweeps.md.
 own_sweeps: {}
 
 synthetic:

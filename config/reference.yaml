@@ -1,5 +1,5 @@
-# The run behind results/reference/, with config/features.yaml. docs/explanation/results.md says where it
-# departs from the protocol.
+# The run behind results/reference/, with config/features.yaml. docs/explanation/results.md says
+# where it departs from the protocol.
 name: reference_run
 experiments:
   [synthetic, noise, fashion_mnist, cifar10, fashion_mnist_h, cifar10h, sweeps, tie_break, theory,

@@ -23,4 +23,5 @@ dependencies:
   - requests=2.34.2
   - scikit-learn=1.9.1
   - scipy=1.17.1
+  - threadpoolctl=3.8.0
   - tqdm=4.70.1

@@ -148,7 +148,7 @@ def test_what_is_not_a_data_set_is_explained(tmp_path):
     (tmp_path / "cat").mkdir()
     for name, message in (
         ("absent", "there is no"),
-        ("table.csv", "numpy.savez"),
+        ("table.csv", "name the column that holds each row's class"),
         ("", "no pictures"),
     ):
         with pytest.raises(UserError, match=message):

@@ -132,7 +132,7 @@ def save_arrays(folder, *pairs):
     ("pairs", "expected"),
     [
         (("X_train y_train", "X_val y_val"), TWO_PARTS),
-        (("trainX trainY", "test_x test_y", "x_names test_ids"), TWO_PARTS),
+        (("trainX trainY", "test_x test_y"), TWO_PARTS),
         (("x_train y_train", "x_test y_test", "x_valid y_valid"), THREE_PARTS),
     ],
 )
@@ -144,7 +144,8 @@ def test_a_files_parts_are_those_of_a_folder(tmp_path, pairs, expected):
     ("pairs", "message"),
     [
         (("x y", "x_test y_test"), "needs x and y alone"),
-        (("x y", "train_index test_index"), "needs x and y alone"),
+        (("x y", "train_index test_index"), "train_index, which nothing would use"),
+        (("trainX trainY", "x_names test_ids"), "x_names, which nothing would use"),
         (("x_train y_train", "x_test y_test", "x_val labels"), "a like pair for each other part"),
         (("x y", "X Y"), "both x and X"),
     ],

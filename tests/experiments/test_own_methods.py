@@ -109,7 +109,7 @@ def predict(model, inputs):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("def weights(:", "cannot read the method"),
+        ("def weights(:", r"cannot read .*mine.py \(invalid syntax"),
         ("def fit(a, b, c): pass", "define weights"),
         ("def weights(sample): return sample.confidence", "must return two arrays"),
         ("def weights(sample): return 1, sample.inputs", r"shape \(500, 2\) for 500 rows"),
@@ -159,7 +159,7 @@ def test_a_comparison_counts_trials_and_a_failure_gives_no_difference():
     rows, experiment = made_up("noise", "A_0.1", pconf=90 - WOBBLE, logit_regression=failed)
     cells = compare(rows, experiment)
     assert cells[["mean", "difference", "p_holm"]].isna().all(axis=None)
-    assert [c.text for c in comparison_table(section_of(experiment), cells).groups[0][0][2:5]] == [
+    assert [c.text for c in comparison_table(section_of(experiment), cells).groups[0][1][1:4]] == [
         "failed",
         "90.0",
         "1 failed",

@@ -44,13 +44,13 @@ def test_a_snakefile_learns_how_it_was_called_and_what_will_run(tmp_path):
     (tmp_path / "a.yaml").write_text("b: 1")
     (tmp_path / "run").mkdir()
     (tmp_path / "run/first").touch()
-    options = ["--cores", "1", "--configfile", "a.yaml", "--config", "c=2"]
+    options = ["--cores", "1", "--configfile", "a.yaml", "--config", "trials=2"]
     subprocess.run([sys.executable, "-m", "snakemake", *options], cwd=tmp_path, check=True)
     assert json.loads((tmp_path / "found.json").read_text()) == {
         "is_main_process": True,
         "uses_conda": False,
         "config_files": ["a.yaml"],
-        "assignments": ["c=2"],
+        "assignments": ["trials=2"],
         "outputs_to_make": ["run/second"],
         "all_outputs": ["run/first", "run/second"],
         "locks": 2,

@@ -9,7 +9,7 @@ from pconflearn.core.errors import UserError
 from pconflearn.experiments.catalog import check_config, experiment_of
 from pconflearn.experiments.report.blocks import Cell, accuracy_cell
 from pconflearn.experiments.report.section import section_of
-from pconflearn.experiments.report.statistics import LEAD, Estimate, Gap, difference, summarise
+from pconflearn.experiments.report.statistics import LEAD, Gap, Measurement, difference, summarise
 from pconflearn.experiments.results.trials_table import COLUMNS, experiment_rows
 
 TESTS = ["paired", "welch"]
@@ -61,7 +61,7 @@ def test_the_edges(test, pconf, weighted, red):
 
 
 def test_a_gap_to_the_poster_has_banerjees_interval():
-    ours, theirs = Estimate.from_moments(84, 0.3, 3), Estimate.from_moments(83, 2, 20)
+    ours, theirs = Measurement.from_moments(84, 0.3, 3), Measurement.from_moments(83, 2, 20)
     reach = np.sqrt(stats.t.ppf(0.995, 2) ** 2 * 0.09 / 3 + stats.t.ppf(0.995, 19) ** 2 * 4 / 20)
     assert Gap.between(ours, theirs).interval(0.01) == pytest.approx((1 - reach, 1 + reach))
 
@@ -69,8 +69,8 @@ def test_a_gap_to_the_poster_has_banerjees_interval():
 @pytest.mark.parametrize("test", TESTS)
 def test_an_interval_ends_at_what_is_possible(test):
     first, second = pd.Series([60.0, 95.0]), pd.Series([80.0, 81.0])
-    mean, lead = Estimate.of(first), difference(first, second, test)
-    published = Estimate.from_moments(83, 2, 20)
+    mean, lead = Measurement.of(first), difference(first, second, test)
+    published = Measurement.from_moments(83, 2, 20)
     assert mean.interval(0.001) == (0, 100)
     assert lead.interval(0.001) == Gap.between(mean, published).interval(0.001) == (-100, 100)
     assert Gap.between(lead, published - published).interval(0.001) == (-200, 200)
@@ -78,7 +78,7 @@ def test_an_interval_ends_at_what_is_possible(test):
 
 
 def test_a_quantity_with_no_limits_keeps_its_whole_interval():
-    slope = Estimate.combined([(-1, Estimate(1, 3, 1)), (0, Estimate(5, 1, 1))])
+    slope = Measurement.combined([(-1, Measurement(1, 3, 1)), (0, Measurement(5, 1, 1))])
     assert slope.interval(0.001) == pytest.approx(stats.t.interval(0.999, 1, -1, 3))
 
 
@@ -87,7 +87,7 @@ def test_a_gap_from_three_trials_keeps_its_level_where_welchs_interval_does_not(
     misses = np.zeros(2)
     for _ in range(draws):
         sides = rng.normal(0, 1, 3), rng.normal(0, 1, 20)
-        ours, theirs = (Estimate.from_moments(x.mean(), x.std(ddof=1), len(x)) for x in sides)
+        ours, theirs = (Measurement.from_moments(x.mean(), x.std(ddof=1), len(x)) for x in sides)
         gaps = Gap.between(ours, theirs), ours - theirs
         misses += [abs(gap.value) > gap.reach(alpha) for gap in gaps]
     assert misses[0] / draws <= alpha < misses[1] / draws / 2

@@ -30,14 +30,15 @@ def read_table(path: Path, settings: Recorded) -> LabelledRows:
         raise UserError(
             f"{path} is a table: name the column that holds each row's class, as in label: y"
         )
-    roles = [options.pop(key, []) for key in ("ignore", "text")]
+    ignore, text = options.pop("ignore", []), options.pop("text", [])
     try:
         table = read_labelled(
             path,
             label,
             confidence,
             parse_scale(scale) if scale else None,
-            *roles,
+            ignore,
+            text,
             ReadOptions(**options),
         )
         _require_fair(path, label, table)
@@ -63,7 +64,7 @@ def _require_fair(path: Path, label: str, table: LabelledRows) -> None:
     if not table.kinds:
         raise UserError(f"{path} has no column to learn from: add some, or name one after --use")
     for name, values in table.features.items():
-        for shown in (values, is_blank(values)):
+        for shown in (values, pd.Series(is_blank(values), values.index)):
             pairs = pd.crosstab(shown, table.labels) if shown.nunique() == classes else None
             if (
                 pairs is not None

@@ -12,7 +12,7 @@ from pconflearn.core.wording import counted
 from pconflearn.experiments import protocol
 from pconflearn.experiments.experiment import Experiment
 from pconflearn.experiments.report.labels import label, signed, with_interval
-from pconflearn.experiments.report.statistics import LEAD, Estimate
+from pconflearn.experiments.report.statistics import LEAD, Measurement
 
 REPRODUCED = "reproduced"
 NOT_REPRODUCED = "not reproduced"
@@ -50,7 +50,7 @@ class Range:
             return NOT_REPRODUCED
         return REPRODUCED if self.low < low and high < self.high else INCONCLUSIVE
 
-    def trials_to_decide(self, estimate: Estimate, alpha: float, trials: int) -> float:
+    def trials_to_decide(self, estimate: Measurement, alpha: float, trials: int) -> float:
         """If the mean and the spread stay as they are. NaN if even 1,000 would leave it open."""
         for count in (count for count in _TRIALS_TO_TRY if count > trials > 1):
             if self.verdict(*estimate.with_trials(trials, count).interval(alpha)) != INCONCLUSIVE:
@@ -73,7 +73,7 @@ class Claim:
     name: str
     task: str
     statement: str
-    estimate: Estimate
+    estimate: Measurement
     claimed: Range
     # The figures behind the estimate, in words.
     ours: str

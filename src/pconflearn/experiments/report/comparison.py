@@ -14,7 +14,7 @@ from pconflearn.experiments.protocol import scale_note
 from pconflearn.experiments.report.claims import ALL_TASKS, Range
 from pconflearn.experiments.report.statistics import (
     LEAD,
-    Estimate,
+    Measurement,
     accuracies,
     holm,
     mean_by_trial,
@@ -125,7 +125,7 @@ def _paired(first: pd.Series, baseline: pd.Series, alpha: float) -> dict[str, ob
     ours, theirs = first.align(baseline, join="inner")
     differences = (ours - theirs).round(8)
     failed = int(first.isna().sum() + theirs.isna().sum())
-    lead = Estimate(math.nan, math.nan, 0) if failed else Estimate.of(differences, LEAD)
+    lead = Measurement(math.nan, math.nan, 0) if failed else Measurement.of(differences, LEAD)
     low, high = lead.interval(alpha)
     needed = (
         Range(low=0).trials_to_decide(lead, alpha, len(differences)) if low < 0 < high else math.nan

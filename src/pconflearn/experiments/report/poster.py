@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from pconflearn.experiments.protocol import TRIALS
-from pconflearn.experiments.report.statistics import Estimate, outcome
+from pconflearn.experiments.report.statistics import Measurement, outcome
 
 POSTER_FILE = Path(__file__).with_name("poster.csv")
 POSTER_ALPHA = 0.05
@@ -24,18 +24,18 @@ def poster_cells(experiment: str) -> pd.DataFrame:
     return cells[cells["experiment"] == experiment].set_index(["task", "method"])[["mean", "sd"]]
 
 
-def poster_mean(cells: pd.DataFrame, tasks: Sequence[str], method: str) -> Estimate:
+def poster_mean(cells: pd.DataFrame, tasks: Sequence[str], method: str) -> Measurement:
     """Over those tasks. Its single trials are not published, so cells count as independent."""
     chosen = (cells.loc[task, method] for task in tasks)
-    terms = (Estimate.from_moments(cell["mean"], cell["sd"], TRIALS) for cell in chosen)
-    return Estimate.combined((1 / len(tasks), term) for term in terms)
+    terms = (Measurement.from_moments(cell["mean"], cell["sd"], TRIALS) for cell in chosen)
+    return Measurement.combined((1 / len(tasks), term) for term in terms)
 
 
-def poster_lead(cells: pd.DataFrame, tasks: Sequence[str], rival: str = "weighted") -> Estimate:
+def poster_lead(cells: pd.DataFrame, tasks: Sequence[str], rival: str = "weighted") -> Measurement:
     return poster_mean(cells, tasks, "pconf") - poster_mean(cells, tasks, rival)
 
 
-def poster_outcome(lead: Estimate) -> str:
+def poster_outcome(lead: Measurement) -> str:
     return outcome(lead.value, lead.p_value, POSTER_ALPHA)
 
 

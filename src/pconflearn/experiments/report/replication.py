@@ -28,8 +28,8 @@ from pconflearn.experiments.report.poster import (
 )
 from pconflearn.experiments.report.section import ReportSection, Results
 from pconflearn.experiments.report.statistics import (
-    Estimate,
     Gap,
+    Measurement,
     difference,
     method_means,
     signed_rank,
@@ -73,7 +73,7 @@ class Replication(ReportSection):
                 yield self._match("lead", "Pconf's lead", ours, theirs, ("pconf", "weighted"))
             for name in methods:
                 ours, theirs = (
-                    Estimate.of(results.by_trial(tasks, name)),
+                    Measurement.of(results.by_trial(tasks, name)),
                     poster_mean(both, tasks, name),
                 )
                 yield self._match(name, label(name), ours, theirs, (name,))
@@ -100,14 +100,14 @@ class Replication(ReportSection):
         return replace(claim, source=POSTER, poster=figures[1], poster_estimate=0.0)
 
     def _match(
-        self, name: str, what: str, ours: Estimate, theirs: Estimate, methods: tuple[str, ...]
+        self, name: str, what: str, ours: Measurement, theirs: Measurement, methods: tuple[str, ...]
     ) -> Claim:
         statement, figure = f"{what} averages {self.versus(theirs.value)}", self.versus(ours.value)
         gap = Gap.between(ours, theirs)
         claim = Claim(f"mean_{name}", ALL_TASKS, statement, gap, MATCH, figure, methods)
         return replace(claim, source=POSTER, poster=self.versus(theirs.value))
 
-    def _lead(self, results: Results, tasks: list[str], rival: str = "weighted") -> Estimate:
+    def _lead(self, results: Results, tasks: list[str], rival: str = "weighted") -> Measurement:
         first, second = (results.by_trial(tasks, method) for method in ("pconf", rival))
         return difference(first, second, self.statistics.test)
 
@@ -126,8 +126,8 @@ class Replication(ReportSection):
         both = both[both["method"] != protocol.inferred_from(self.experiment)]
         verdicts = []
         for cell in both.itertuples():
-            ours = Estimate.from_moments(cell.mean_ours, cell.sd_ours, cell.n)
-            gap = Gap.between(ours, Estimate.from_moments(cell.mean, cell.sd, protocol.TRIALS))
+            ours = Measurement.from_moments(cell.mean_ours, cell.sd_ours, cell.n)
+            gap = Gap.between(ours, Measurement.from_moments(cell.mean, cell.sd, protocol.TRIALS))
             interval = gap.interval(self.statistics.alpha / len(both))
             verdicts.append(MATCH.verdict(*interval))
         return both.assign(differs=[verdict == NOT_REPRODUCED for verdict in verdicts])

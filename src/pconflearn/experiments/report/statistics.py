@@ -22,7 +22,7 @@ LEAD: Limits = (-100, 100)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Measurement:
     """A value with its standard error, which is NaN with under two trials or a failed one."""
 
     value: float
@@ -31,18 +31,18 @@ class Estimate:
     limits: Limits = field(default=(-math.inf, math.inf), kw_only=True)
 
     @classmethod
-    def of(cls, values: pd.Series, limits: Limits = ACCURACY) -> "Estimate":
+    def of(cls, values: pd.Series, limits: Limits = ACCURACY) -> "Measurement":
         mean, sd = values.mean(skipna=False), values.std(skipna=False)
         return cls.from_moments(mean, sd, len(values), limits)
 
     @classmethod
     def from_moments(
         cls, mean: float, sd: float, count: int, limits: Limits = ACCURACY
-    ) -> "Estimate":
+    ) -> "Measurement":
         return cls(float(mean), float(sd) / math.sqrt(max(count, 1)), count - 1, limits=limits)
 
     @classmethod
-    def combined(cls, terms: Iterable[tuple[float, "Estimate"]]) -> "Estimate":
+    def combined(cls, terms: Iterable[tuple[float, "Measurement"]]) -> "Measurement":
         """A weighted sum of independent estimates, with Welch and Satterthwaite's freedom."""
         terms = list(terms)
         weights, values, errors, freedoms = np.array(
@@ -55,10 +55,10 @@ class Estimate:
         limits = sum(low for low, _ in ends), sum(high for _, high in ends)
         return cls(float(weights @ values), math.sqrt(total), float(freedom), limits=limits)
 
-    def __sub__(self, independent: "Estimate") -> "Estimate":
-        return Estimate.combined([(1, self), (-1, independent)])
+    def __sub__(self, independent: "Measurement") -> "Measurement":
+        return Measurement.combined([(1, self), (-1, independent)])
 
-    def with_trials(self, had: int, then: int) -> "Estimate":
+    def with_trials(self, had: int, then: int) -> "Measurement":
         """As it would be from more trials, if their mean and their spread stayed the same."""
         freedom = self.freedom * (then - 1) / (had - 1)
         return replace(self, error=self.error * math.sqrt(had / then), freedom=freedom)
@@ -85,17 +85,17 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Gap(Estimate):
+class Gap(Measurement):
     """Between our estimate and a published one, with Banerjee's interval.
 
     That holds its level however few our trials are. Welch's does not: a few trials that happen to
     agree borrow the other side's freedom, and can give an interval narrower than their own.
     """
 
-    sides: tuple[Estimate, Estimate]
+    sides: tuple[Measurement, Measurement]
 
     @classmethod
-    def between(cls, ours: Estimate, theirs: Estimate) -> "Gap":
+    def between(cls, ours: Measurement, theirs: Measurement) -> "Gap":
         welch = ours - theirs
         return cls(welch.value, welch.error, welch.freedom, (ours, theirs), limits=welch.limits)
 
@@ -108,13 +108,13 @@ class Gap(Estimate):
 
 def difference(
     first: pd.Series, second: pd.Series, test: str, limits: Limits = ACCURACY
-) -> Estimate:
+) -> Measurement:
     """Of two series that are indexed by trial, and each lie within the limits."""
     if test == "welch":
-        return Estimate.of(first, limits) - Estimate.of(second, limits)
+        return Measurement.of(first, limits) - Measurement.of(second, limits)
     first, second = first.align(second, join="inner")
     span = limits[1] - limits[0]
-    return Estimate.of(first - second, (-span, span))
+    return Measurement.of(first - second, (-span, span))
 
 
 def signed_rank(differences: pd.Series) -> float:

@@ -46,7 +46,7 @@ class PuReport(ReportSection):
             rows = [
                 cells(
                     self.label(m),
-                    *(plus_minus(*point, self.decimals) for point in curve.to_numpy()),
+                    *(plus_minus(mean, sd, self.decimals) for mean, sd in curve.to_numpy()),
                 )
                 for m, curve in curves.items()
             ]

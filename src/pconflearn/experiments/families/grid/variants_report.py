@@ -23,7 +23,13 @@ from pconflearn.experiments.report.canvas import (
 from pconflearn.experiments.report.labels import label, number, signed, with_interval
 from pconflearn.experiments.report.poster import distance, poster_cells, poster_lead
 from pconflearn.experiments.report.section import DISCUSSION, Figure, ReportSection, Results
-from pconflearn.experiments.report.statistics import LEAD, Estimate, Gap, difference, method_means
+from pconflearn.experiments.report.statistics import (
+    LEAD,
+    Gap,
+    Measurement,
+    difference,
+    method_means,
+)
 
 _FACTORS = about("factors")
 _PAIR = ("pconf", "weighted")
@@ -46,8 +52,8 @@ class VariantResult:
         return f"{_FACTORS[self.factor]} {self.value}"
 
     @property
-    def lead(self) -> Estimate:
-        return Estimate.of(self.leads, LEAD)
+    def lead(self) -> Measurement:
+        return Measurement.of(self.leads, LEAD)
 
 
 class VariantsReport(ReportSection):
@@ -177,7 +183,7 @@ class VariantsReport(ReportSection):
         return found if protocol.has_posters_tasks(self.experiment) else found.iloc[:0]
 
     @cached_property
-    def _poster_lead(self) -> Estimate | None:
+    def _poster_lead(self) -> Measurement | None:
         return poster_lead(self._poster, self._negatives) if len(self._poster) else None
 
     def _is_usual(self, outcome: VariantResult) -> bool:
@@ -198,7 +204,7 @@ class VariantsReport(ReportSection):
             )
         return found
 
-    def _change(self, outcome: VariantResult, outcomes: list[VariantResult]) -> Estimate | None:
+    def _change(self, outcome: VariantResult, outcomes: list[VariantResult]) -> Measurement | None:
         usual = next(filter(self._is_usual, outcomes), outcome)
         return None if usual is outcome else difference(outcome.leads, usual.leads, "paired", LEAD)
 

@@ -10,7 +10,7 @@ from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legen
 from pconflearn.experiments.report.claims import Claim, Range
 from pconflearn.experiments.report.labels import plus_minus
 from pconflearn.experiments.report.section import Figure, Results, StudySection
-from pconflearn.experiments.report.statistics import Estimate
+from pconflearn.experiments.report.statistics import Measurement
 
 # No sample can show a bias of zero, so the claims are of one under this percentage of the truth.
 _BIAS = 5
@@ -99,16 +99,16 @@ def _by_setup(results: Results) -> Iterator[tuple[str, pd.DataFrame, pd.DataFram
         yield setup, own, own.loc[["excess_risk"]]
 
 
-def _percent(row: pd.Series, of: float) -> Estimate:
+def _percent(row: pd.Series, of: float) -> Measurement:
     """By how much the row's mean exceeds `of`."""
-    return Estimate(100 * (row["mean"] / of - 1), 100 * row["se"] / of, row["repeats"] - 1)
+    return Measurement(100 * (row["mean"] / of - 1), 100 * row["se"] / of, row["repeats"] - 1)
 
 
-def _slope(excess: pd.DataFrame) -> Estimate:
+def _slope(excess: pd.DataFrame) -> Measurement:
     """Least squares on log axes, with the error that the means' own errors give it."""
     sizes = np.log(excess["size"]) - np.log(excess["size"]).mean()
-    logs = [Estimate(np.log(r.mean), r.se / r.mean, r.repeats - 1) for r in excess.itertuples()]
-    return Estimate.combined(zip(sizes / (sizes**2).sum(), logs, strict=True))
+    logs = [Measurement(np.log(r.mean), r.se / r.mean, r.repeats - 1) for r in excess.itertuples()]
+    return Measurement.combined(zip(sizes / (sizes**2).sum(), logs, strict=True))
 
 
 def _slack(excess: pd.DataFrame) -> float:

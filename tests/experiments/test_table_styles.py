@@ -11,7 +11,7 @@ from pconflearn.experiments.report.blocks import Cell, Table, cells
 from pconflearn.experiments.report.comparison import require_baselines
 from pconflearn.experiments.report.labels import Label
 from pconflearn.experiments.report.render import latex_table
-from pconflearn.experiments.report.widths import fitted
+from pconflearn.experiments.report.widths import fitted, heading_lines
 from tests.experiments.test_own_methods import PCONF, own
 from tests.helpers.project import CHECKOUT, needs_tex
 
@@ -105,3 +105,8 @@ def test_a_baseline_that_the_reference_lacks_is_named_before_the_run(tmp_path):
         UserError, match="logit_regression, and the reference has 180 of the 189 rows"
     ):
         require(trials=21)
+
+
+def test_a_heading_is_broken_between_its_words():
+    assert heading_lines("Over-confident answers") == ["Over-confident", "answers"]
+    assert len(heading_lines("x" * 60)) > 1

@@ -46,7 +46,10 @@ def fitted(table: Table) -> FittedTable:
 def heading_lines(heading: str) -> Sequence[str]:
     if isinstance(heading, Label) and heading.latex:
         return [heading]
-    return textwrap.wrap(heading, _HEADING_CHARACTERS, break_on_hyphens=False) or [""]
+    # A word is split only if it would fill two lines.
+    words = (len(word) for word in heading.split() if len(word) <= 2 * _HEADING_CHARACTERS)
+    width = max([_HEADING_CHARACTERS, *words])
+    return textwrap.wrap(heading, width, break_on_hyphens=False) or [""]
 
 
 def _folded(table: Table, blocks: int) -> Table:

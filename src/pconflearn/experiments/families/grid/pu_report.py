@@ -12,6 +12,7 @@ from pconflearn.experiments.report.blocks import Table, cells
 from pconflearn.experiments.report.canvas import Drawing, add_legend, colour, panels
 from pconflearn.experiments.report.labels import label, number, plus_minus
 from pconflearn.experiments.report.section import Figure, ReportSection, Results
+from pconflearn.experiments.report.statistics import is_constant
 
 Condition = tuple[Any, ...]
 # What a method must be given for each kind of condition to bear on it.
@@ -78,10 +79,17 @@ class PuReport(ReportSection):
             kind = _title(condition).lower() if condition else "exact confidences"
             if each and pd.notna(goal):
                 said.append(
-                    f"With {rated:,} {kind}, Pconf has {number(goal)}. Told the true prior, "
-                    f"{listed(each)}."
+                    f"With {rated:,} {kind}, Pconf has {number(goal)}"
+                    f"{self._collapses(results, condition)}. Told the true prior, {listed(each)}."
                 )
         return said
+
+    def _collapses(self, results: Results, condition: Condition) -> str:
+        rows = results.rows[results.rows["task"].isin(self._tasks_at(self._rows[0], condition))]
+        constant = is_constant(rows[rows["method"] == "pconf"])
+        if not (count := int(constant.sum())):
+            return ""
+        return f", and {count} of its {len(constant)} models gave nearly every row one answer"
 
     def _worth(self, results: Results, method: str, goal: float, confidences: int) -> str:
         accuracies = self._curve(results, (), method)["mean"].tolist()
@@ -91,8 +99,8 @@ class PuReport(ReportSection):
         if not rows:
             return f"{name} has reached that with {self._rows[0]:,} unlabelled rows"
         return (
-            f"{name} reaches that with about {float(f'{rows:.2g}'):,.0f} unlabelled rows, or "
-            f"{rows / confidences:.2g} for each confidence"
+            f"{name} reaches that with about {float(f'{rows:.2g}'):,.0f} unlabelled rows "
+            f"({rows / confidences:.2g} for each confidence)"
         )
 
     @cached_property
@@ -118,13 +126,15 @@ class PuReport(ReportSection):
         methods = self.experiment.methods
         return [m for m in methods if not condition or _BEARS_ON[condition[0]] in self._needs(m)]
 
+    def _tasks_at(self, rows: int, condition: Condition) -> list[str]:
+        factors = {"size": rows // 2, "condition": condition}
+        return [t for t in self.experiment.tasks if self.experiment.task(t).factors == factors]
+
     def _curve(self, results: Results, condition: Condition, method: str) -> pd.DataFrame:
         """For each size: the `mean` and the `std` over the trials of the mean over the tasks."""
-        tasks = list(map(self.experiment.task, self.experiment.tasks))
         points = []
         for rows in self._rows:
-            factors = {"size": rows // 2, "condition": condition}
-            trials = results.by_trial([t.name for t in tasks if t.factors == factors], method)
+            trials = results.by_trial(self._tasks_at(rows, condition), method)
             points.append({"mean": trials.mean(skipna=False), "std": trials.std()})
         return pd.DataFrame(points)
 

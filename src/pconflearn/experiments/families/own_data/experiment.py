@@ -118,7 +118,8 @@ class OwnImages(Images):
 
     @classmethod
     def completed(cls, name: str, written: RawConfig, defaults: RawConfig, runs: bool) -> RawConfig:
-        usual = {k: v for k, v in defaults["fashion_mnist"].items() if k != "positive"} | _DEFAULTS
+        usual: RawConfig = {k: v for k, v in defaults["fashion_mnist"].items() if k != "positive"}
+        usual |= _DEFAULTS
         draft: RawConfig = merge(usual, written)
         if not runs:  # then the data is not read
             return draft

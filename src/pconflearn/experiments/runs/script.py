@@ -1,5 +1,7 @@
 """Calling a step with its arguments, which come as JSON under either scheduler."""
 
+import atexit
+import gc
 import inspect
 import json
 import logging
@@ -44,6 +46,9 @@ def start_job_process() -> None:
 def run_script(main: Callable[..., None] | None = None) -> None:
     """For Snakemake. The arguments are on standard input, as they may be very long."""
     start_job_process()
+    # A small job is mostly imports, whose objects the collector would search again and again.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     arguments = json.load(sys.stdin.buffer)
     try:
         call(main, arguments) if main else run_job(arguments)

@@ -176,7 +176,9 @@ def test_working_files_that_were_cut_off_are_made_again(tmp_path):
     [
         ("0", "pass", "--cores is 0"),
         ("2", "return None", "weights"),
-        ("2", "import os; os._exit(9)", "use fewer cores"),
+        ("2", "import os; os._exit(9)", "ended its own process"),
+        # Past the trial on a few made-up rows.
+        ("2", "import os; return os._exit(9) if len(sample.inputs) > 99 else (1, 1)", "fewer"),
     ],
 )
 def test_a_fault_on_any_core_is_explained(tmp_path, capsys, cores, fault, message):

@@ -83,9 +83,9 @@ def test_a_live_run_keeps_its_lock_and_its_code_while_another_name_runs(live, un
     live.job.resume()
     assert live.process.wait(120) == 0
     assert live.accuracies() == unbroken
-    assert {f.split("/")[1] for f in live.to_rerun() if f.startswith("work/")} == {
-        "evaluate_images"
-    }
+    to_make = {file for file in live.to_rerun() if file.startswith("work/")}
+    # No row needed the confidences, so only a figure is still waiting for them.
+    assert {file.split("/")[1] for file in to_make} == {"evaluate_images", "confidence_images"}
 
 
 def test_a_lock_from_another_machine_stands_until_it_is_cleared_by_hand(tmp_path):

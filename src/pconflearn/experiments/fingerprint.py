@@ -5,6 +5,8 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+import yaml
+
 from pconflearn.experiments.project import PACKAGE
 
 _SOURCE_ROOT = PACKAGE.parent
@@ -40,6 +42,8 @@ def _scan(path: Path) -> tuple[str, list[Path | None]]:
 
 @cache
 def _scan_source(path: Path, source: bytes) -> tuple[str, list[Path | None]]:
+    if path.suffix == ".yaml":
+        return hashlib.sha256(repr(yaml.safe_load(source)).encode()).hexdigest(), []
     if path.suffix != ".py":
         return hashlib.sha256(path.read_text(encoding="utf-8").encode()).hexdigest(), []
     tree = ast.parse(source, filename=path)

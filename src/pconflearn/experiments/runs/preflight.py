@@ -13,6 +13,7 @@ import numpy as np
 
 from pconflearn.core.errors import UserError
 from pconflearn.core.scaling import Pixels
+from pconflearn.core.wording import listed
 from pconflearn.experiments.catalog import CheckedConfig, experiment_of
 from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.methods.own import OwnFitter, OwnObjective
@@ -39,7 +40,9 @@ def require_working_files(plan: Plan, snapshot: Snapshot) -> None:
         done = subprocess.run(command, shell=True, input=arguments, text=True, capture_output=True)
         if done.returncode:
             fault = done.stderr.strip().rpartition("Error: in ")[2]
-            raise UserError(f"in {fault}" if fault else "a method's file ended its own process")
+            methods = listed(sorted({method for _, method, _ in cases}))
+            ended = f"the code of {methods} ended its own process: look for an exit or a crash"
+            raise UserError(f"in {fault}" if fault else ended)
 
 
 def try_files(config: CheckedConfig, cases: list[tuple[str, str, str]]) -> None:

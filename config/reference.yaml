@@ -17,7 +17,7 @@ fashion_mnist:
 cifar10:
   methods:
     [pconf, weighted, autoencoder, supervised, logit_regression, logit_extrapolation, auxiliary]
-  max_trials: 4
+  max_trials: 5
   supervised: {epochs: 30, weight_decays: [1e-4]}
   logit_regression: {epochs: 30}
   logit_extrapolation: {epochs: 30}

@@ -1,8 +1,9 @@
 # From the rows to the statistics.
 
 
+# The report's other rules take after this one. Each says `localrule`, which is not inherited.
 rule ttest:
-    """An experiment's means, deviations and t-tests. The report's other rules take after this."""
+    """An experiment's means, deviations and t-tests."""
     input:
         trials=TRIALS,
     output:
@@ -36,6 +37,7 @@ if not IS_REFERENCE:
             f"{ROOT}/logs/collect.log",
         benchmark:
             f"{ROOT}/benchmarks/collect.tsv"
+        localrule: True
         params:
             **script("collect.py"),
 
@@ -51,6 +53,7 @@ if not IS_REFERENCE:
             f"{ROOT}/benchmarks/join/{{experiment}}.tsv"
         wildcard_constraints:
             experiment=any_of(PLAN.parts),
+        localrule: True
         params:
             **script("join.py"),
 
@@ -66,6 +69,7 @@ if not IS_REFERENCE:
             f"{ROOT}/logs/curves/{{experiment}}.log",
         benchmark:
             f"{ROOT}/benchmarks/curves/{{experiment}}.tsv"
+        localrule: True
         params:
             **script("curves.py"),
 
@@ -77,6 +81,7 @@ if not IS_REFERENCE:
             f"{ROOT}/logs/record.log",
         benchmark:
             f"{ROOT}/benchmarks/record.tsv"
+        localrule: True
         params:
             **script("record.py", config=CONFIG.raw()),
 
@@ -92,6 +97,7 @@ use rule ttest as compare with:
         f"{ROOT}/logs/compare/{{experiment}}.log",
     benchmark:
         f"{ROOT}/benchmarks/compare/{{experiment}}.tsv"
+    localrule: True
     params:
         **script("compare.py", TABLE_TEMPLATE, REFERENCE_ROWS),
 
@@ -107,5 +113,6 @@ use rule ttest as claims with:
         f"{ROOT}/logs/claims.log",
     benchmark:
         f"{ROOT}/benchmarks/claims.tsv"
+    localrule: True
     params:
         **script("claims.py"),

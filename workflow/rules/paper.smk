@@ -16,6 +16,7 @@ use rule ttest as table with:
         f"{ROOT}/logs/table/{{experiment}}.log",
     benchmark:
         f"{ROOT}/benchmarks/table/{{experiment}}.tsv"
+    localrule: True
     params:
         **script("table.py", TABLE_TEMPLATE),
 
@@ -34,6 +35,7 @@ use rule ttest as figure with:
         f"{ROOT}/benchmarks/figure/{{figure}}.tsv"
     wildcard_constraints:
         figure=any_of(CONTENTS.result_figures),
+    localrule: True
     params:
         **script("figure.py"),
 
@@ -44,6 +46,7 @@ use rule figure as figure_trial with:
         unpack(lambda w: paths_of(PLAN.figure_inputs[w.figure], WORK)),
     wildcard_constraints:
         figure=any_of(PLAN.figure_inputs),
+    localrule: True
     params:
         **script("figure_trial.py"),
 
@@ -56,6 +59,7 @@ use rule figure as figure_summary with:
         claims=rules.claims.output.claims,
     wildcard_constraints:
         figure=any_of(SUMMARY_FIGURES),
+    localrule: True
     params:
         **script("figure_summary.py"),
 
@@ -77,6 +81,7 @@ use rule ttest as paper with:
         f"{ROOT}/logs/paper.log",
     benchmark:
         f"{ROOT}/benchmarks/paper.tsv"
+    localrule: True
     params:
         **script("paper.py", *sorted(TEMPLATES.glob("[!.]*"))),
 
@@ -93,6 +98,7 @@ use rule ttest as pdf with:
         f"{ROOT}/logs/pdf.log",
     benchmark:
         f"{ROOT}/benchmarks/pdf.tsv"
+    localrule: True
     params:
         **script("pdf.py"),
 

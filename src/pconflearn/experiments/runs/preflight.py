@@ -27,7 +27,7 @@ _ROWS = 32
 
 def require_working_files(plan: Plan, snapshot: Snapshot) -> None:
     """Those that have something left to train, in a process of their own."""
-    cases: dict[tuple[object, ...], list[str]] = {}
+    cases: dict[tuple[str, str, object], list[str]] = {}
     for name, cells in plan.rows.items():
         for cell in cells:
             models = cell.task.models(cell.method, cell.trials) if cell.has_own_code else None

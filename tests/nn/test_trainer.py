@@ -122,13 +122,13 @@ def test_a_dense_layer_is_the_same_by_onednn(networks, monkeypatch):
 @pytest.mark.parametrize("network", ["mlp", "cnn"])
 def test_onednn_is_never_given_a_matrix_with_gaps(network, monkeypatch):
     """Its only kernel for one made a step of three CNNs take 22 seconds."""
-    linear, given = torch.ops.mkldnn._linear_pointwise.default, []
+    linear, given = dense.linear, []
 
     def recorded(left, right, *rest):
         given.append(right)
         return linear(left, right, *rest)
 
-    monkeypatch.setattr(torch.ops.mkldnn._linear_pointwise, "default", recorded)
+    monkeypatch.setattr(dense, "linear", recorded)
     monkeypatch.setattr(dense, "_PREFERS_ONEDNN", True)
     monkeypatch.setattr(dense, "_ONEDNN_MIN_WORK", 0)
     monkeypatch.setattr(pooled, "is_compiled", lambda weight: False)

@@ -25,7 +25,7 @@ class Corrected(Method):
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
         from pconflearn.estimator.classifier import PconfClassifier
 
-        told = self.model_dump(exclude={"confidence_floor"})
+        told = self.model_dump(exclude={"confidence_floor", *Method.model_fields})
         estimator = PconfClassifier(method="paper", floor=self.confidence_floor, **told)
 
         def fit_one(sample: Sample) -> Model:

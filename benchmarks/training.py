@@ -137,7 +137,7 @@ class _Jobs:
 
 
 def _time_gaussians(experiment: Experiment, jobs: _Jobs, race: _Race) -> None:
-    """Both sides are handed their points, so only the fitting counts."""
+    """The baselines are handed their points. Our jobs also read and write their files."""
     for task in map(experiment.task, experiment.tasks):
         confidence = task.confidence_job(jobs.trials).output("confidence")
         files = jobs.made(*task.training_files(jobs.trials).values(), confidence)

@@ -14,26 +14,22 @@ import yaml
 
 from pconflearn.cli import main
 from pconflearn.nn import PconfLoss
-from tests.helpers.project import CHECKOUT
+from tests.helpers.project import CHECKOUT, code_blocks, pconf_commands
 
 _README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
-
-
-def blocks(text, language):
-    return "".join(re.findall(f"```{language}\n(.*?)```", text, re.DOTALL))
 
 
 def test_the_readmes_one_line_is_the_loss():
     g, r = torch.linspace(-3, 3, 7), torch.linspace(0.1, 1, 7)
     names = {"g": g, "r": r, "softplus": torch.nn.functional.softplus}
-    exec(blocks(_README, "python"), names)
+    exec("".join(code_blocks(_README, "python")), names)
     torch.testing.assert_close(names["loss"], PconfLoss(reduction="none")(g, r))
 
 
 def test_the_readmes_commands_for_analysts_score_every_prospect(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(CHECKOUT / "examples", "examples")
-    for command in re.findall("^pconf (.*)", blocks(_README, "sh").replace("\\\n", ""), re.M):
+    for command in pconf_commands(_README):
         assert main(shlex.split(command)) == 0
     assert len(pd.read_csv("prospects_scored.csv")) == 200
 
@@ -56,7 +52,8 @@ def test_the_readmes_links_lead_to_files():
 
 def test_the_example_of_the_method_finds_the_boundary_and_the_share():
     names = {}
-    exec(blocks((CHECKOUT / "docs/explanation/method.md").read_text("utf-8"), "python"), names)
+    page = (CHECKOUT / "docs/explanation/method.md").read_text(encoding="utf-8")
+    exec("".join(code_blocks(page, "python")), names)
     assert abs(names["boundary"]) < 0.1
     assert names["share"] == pytest.approx(0.5, abs=0.05)
 

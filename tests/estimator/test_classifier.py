@@ -1,5 +1,4 @@
 import pickle
-import re
 import subprocess
 import sys
 import tracemalloc
@@ -26,7 +25,7 @@ from pconflearn.confidence import from_activity
 from pconflearn.core import risk
 from pconflearn.estimator import logistic
 from pconflearn.estimator.caution import estimate_caution
-from tests.helpers.project import CHECKOUT
+from tests.helpers.project import CHECKOUT, code_blocks
 from tests.helpers.worlds import World
 
 
@@ -361,6 +360,6 @@ def test_the_estimator_and_the_command_import_neither_pytorch_nor_snakemake():
 def test_the_examples_in_the_docs_run():
     page = (CHECKOUT / "docs/how-to/estimator.md").read_text(encoding="utf-8")
     names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    exec("".join(code_blocks(page, "python")), names)
     assert list(names["model"].predict([[-1, -1], [1, 1]])) == [0, 1]
     assert names["network"].weight.grad.isfinite().all()

@@ -137,6 +137,16 @@ def data_settings(name, folder):
     return {"mirrors": mirrors, "data_dir": str(folder), "download": {"mirrors_only": True}}
 
 
+def code_blocks(text, language):
+    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def pconf_commands(text):
+    """The arguments of each `pconf` command in a page's shell blocks."""
+    lines = "".join(code_blocks(text, "sh")).replace("\\\n", "")
+    return re.findall("^pconf (.*)", lines, re.MULTILINE)
+
+
 def follow(page, folder):
     """Do as a page of the docs says: save each block that names a file, and run each command."""
     text = (CHECKOUT / "docs" / page).read_text(encoding="utf-8")

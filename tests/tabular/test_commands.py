@@ -19,7 +19,7 @@ from pconflearn.tabular import report
 from pconflearn.tabular.reading import log
 from pconflearn.tabular.reading import table as reading
 from tests.estimator.test_frames import customers
-from tests.helpers.project import CHECKOUT
+from tests.helpers.project import CHECKOUT, code_blocks, pconf_commands
 from tests.helpers.worlds import World
 from tests.tabular.conftest import predictions
 
@@ -340,9 +340,8 @@ def test_each_version_of_the_model_file_predicts_as_it_did(pconf, name):
 def follow(pconf, page):
     """Runs a page's pconf commands, and checks the output that it quotes."""
     text = (CHECKOUT / f"docs/tutorials/{page}.md").read_text(encoding="utf-8")
-    lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
-    printed = "".join(map(pconf, re.findall("^pconf (.*)", lines, re.MULTILINE)))
-    for quoted in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
+    printed = "".join(map(pconf, pconf_commands(text)))
+    for quoted in code_blocks(text, "text"):
         assert " ".join(quoted.split()) in " ".join(printed.split())
 
 

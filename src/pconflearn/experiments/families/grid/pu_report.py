@@ -69,13 +69,11 @@ class PuReport(ReportSection):
     def findings(self, results: Results) -> list[str]:
         facts, methods = self.experiment.facts, self.experiment.methods
         rated = facts.get("train_size") or facts["split"]["train"] + facts["split"]["validation"]
-        rivals = [m for m in methods if "confidence" not in self._needs(m) and self._needs(m)]
+        rivals = [m for m in methods if self._needs(m) & {"confidence", "prior"} == {"prior"}]
         said = [self.text("pu"), *self.explain(methods)]
-        for condition in self._shown_for_pconf if "pconf" in methods else []:
+        for condition in (c for c in self._conditions if "pconf" in self._shown(c)):
             goal = self._curve(results, condition, "pconf")["mean"].iloc[0]
-            each = [
-                self._worth(results, m, goal, rated) for m in rivals if "prior" in self._needs(m)
-            ]
+            each = [self._worth(results, m, goal, rated) for m in rivals]
             kind = _title(condition).lower() if condition else "exact confidences"
             if each and pd.notna(goal):
                 said.append(
@@ -106,10 +104,6 @@ class PuReport(ReportSection):
     @cached_property
     def _conditions(self) -> list[Condition]:
         return list(dict.fromkeys(point.factors["condition"] for point in self.experiment.points))
-
-    @property
-    def _shown_for_pconf(self) -> list[Condition]:
-        return [condition for condition in self._conditions if "pconf" in self._shown(condition)]
 
     @cached_property
     def _rows(self) -> list[int]:

@@ -13,7 +13,7 @@ from benchmarks import Settings
 from benchmarks.__main__ import TRAINING, measure
 from pconflearn.core.files import write_text
 
-_TESTS = ["tests/nn/test_trainer.py", "tests/nn/test_general_trainer.py"]
+_TESTS = [f"tests/nn/test_{name}.py" for name in ("gpu_kernels", "trainer", "general_trainer")]
 
 
 def main() -> None:

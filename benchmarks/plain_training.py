@@ -1,7 +1,7 @@
 """The baselines: the protocol as a researcher would write it, one model at a time."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks import plain_networks
 from benchmarks.plain_networks import row_errors, row_losses
+from pconflearn.nn.stacked.graphs import StepGraph
 
 _BATCH = 100
 _ROWS_PER_CPU_PASS = 250
@@ -29,6 +30,8 @@ class Habits:
     is_tuned: bool
     device: torch.device
     compiles: bool = False
+    # On a GPU, each step is replayed as one CUDA graph.
+    is_graphed: bool = False
 
 
 @dataclass(frozen=True)
@@ -154,21 +157,29 @@ def _loop(
 ) -> Callable[[], None]:
     model.to(habits.device, memory_format=_memory_format(habits))  # type: ignore[call-overload]
     fused = habits.is_tuned or None
-    optimiser = torch.optim.Adam(model.parameters(), weight_decay=decay, fused=fused)
+    optimiser = torch.optim.Adam(
+        model.parameters(), weight_decay=decay, fused=fused, capturable=habits.is_graphed
+    )
     loss = torch.compile(loss) if habits.compiles else loss
 
-    def batches() -> Iterable[Sequence[Tensor]]:
-        if not habits.is_tuned:
-            return DataLoader(TensorDataset(*data), _BATCH, shuffle=True)
-        order = torch.randperm(len(data[0]), device=habits.device)
-        return ([tensor[rows] for tensor in data] for rows in order.split(_BATCH))
+    graph = StepGraph()
+
+    def step(batch: Sequence[Tensor]) -> None:
+        optimiser.zero_grad()
+        loss(*batch).backward()
+        optimiser.step()
+
+    def step_on(rows: Tensor) -> None:
+        step([tensor[rows] for tensor in data])
 
     def run_epoch() -> None:
         model.train()
-        for batch in batches():
-            optimiser.zero_grad()
-            loss(*batch).backward()
-            optimiser.step()
+        if not habits.is_tuned:
+            for batch in DataLoader(TensorDataset(*data), _BATCH, shuffle=True):
+                step(batch)
+            return
+        for rows in torch.randperm(len(data[0]), device=habits.device).split(_BATCH):
+            graph.run(step_on, rows) if habits.is_graphed else step_on(rows)
 
     return run_epoch
 

@@ -17,6 +17,7 @@ class Side:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._worker = ProcessPoolExecutor(1, context, torch.set_num_threads, (1,))
+        self._worker.submit(peak_bytes)  # so that the sides start up together
         self.seconds = 0.0
         self.peak_megabytes = 0
         self.peak_gpu_megabytes = 0

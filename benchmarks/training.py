@@ -1,4 +1,4 @@
-"""One trial's training, by the workflow's own jobs and by the two baselines, in turns."""
+"""One trial's training, by the workflow's own jobs and by the baselines, in turns."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +19,7 @@ from pconflearn.experiments.families.images.experiment import Images
 from pconflearn.experiments.jobs import File, Job, each_file
 from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.protocol import TRIALS
 from pconflearn.experiments.runs.plan import jobs_behind
 from pconflearn.experiments.runs.script import run_job
 from pconflearn.experiments.tasks import Trials
@@ -40,6 +41,8 @@ class _Race:
     def __init__(self, device: torch.device, compiles: bool) -> None:
         self.ours = Side()
         self._habits = {"plain": Habits(False, device), "tuned": Habits(True, device, compiles)}
+        if device.type == "cuda":
+            self._habits["graphed"] = Habits(True, device, is_graphed=True)
         self.sides = {"ours": self.ours} | {name: Side() for name in self._habits}
 
     def warm_up_baselines(self, fit: Callable[..., None], *arguments: object) -> None:
@@ -58,7 +61,10 @@ class _Race:
         memory = {name: side.peak_megabytes for name, side in self.sides.items()}
         return {
             "speedup": round(seconds["plain"] / seconds["ours"], 2),
-            "speedup_over_tuned": round(seconds["tuned"] / seconds["ours"], 2),
+            **{
+                f"speedup_over_{name}": round(seconds[name] / seconds["ours"], 2)
+                for name in self._habits.keys() - {"plain"}
+            },
             "seconds": {name: round(value, 4) for name, value in seconds.items()},
             "peak_memory_mb": memory | {"ours_on_gpu": self.ours.peak_gpu_megabytes},
         }
@@ -80,7 +86,7 @@ def compare(name: str, device: torch.device, pairs: int, compiles: bool, scratch
     # Our jobs share work among their trials, so they run a job's worth and divide by its size.
     is_batched = name == "synthetic" or device.type == "cuda"
     usual = check_config().raw()[name]
-    trials = usual["trials_per_job"] if is_batched else 1
+    trials = TRIALS if is_batched else 1
     narrowed = {name: {"negatives": usual["negatives"][:pairs]}} if name in _SHAPES else {}
     changes = {"trials": trials, "device": device.type}
     experiment = experiment_of(name, check_config(_SHORTENED[device.type], changes, narrowed))

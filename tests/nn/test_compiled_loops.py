@@ -13,13 +13,13 @@ OWN_INPUTS = (3, 3, 18, 48, 14, 5)
 ODD_SIZES = (2, 2, 5, 7, 9, 4)
 
 
-def layer(shape, dtype, seed=0):
+def layer(shape, dtype, seed=0, rows=5):
     networks, groups, channels, outputs, side, kernel = shape
     rng = np.random.default_rng(seed)
     shapes = (
         (networks, outputs, channels, kernel, kernel),
         (networks, outputs),
-        (5, groups * channels, side, side),
+        (rows, groups * channels, side, side),
     )
     return [torch.tensor(rng.normal(size=shape), dtype=dtype) for shape in shapes]
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from pconflearn.nn.stacked.gpu import adam as on_gpu
+from pconflearn.nn.stacked.gpu.launch import has_kernels
 from pconflearn.nn.torch_internals import fused_adam
 
 
 class StackedAdam:
-    """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice.
+    """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice, or ours on a GPU.
 
     `torch.optim` cannot treat the slices of one tensor differently, and on first use it imports
     the compiler, which takes longer than a small job's training.
@@ -24,6 +26,8 @@ class StackedAdam:
         squares = [torch.zeros_like(parameter) for parameter in parameters]
         self._steps = torch.zeros((), device=parameters[0].device)
         self.state = [*means, *squares, self._steps]
+        self._stacked = parameters, means, squares
+        self._decays = torch.tensor(weight_decays, dtype=torch.float32, device=self._steps.device)
         self._parameters = self._by_member(parameters)
         self._means = self._by_member(means)
         self._squares = self._by_member(squares)
@@ -36,7 +40,13 @@ class StackedAdam:
     def step(self, gradients: Sequence[Tensor]) -> None:
         self._steps.add_(1)
         # The kernel walks raw memory, and a channels-last gradient is in another order.
-        by_member = self._by_member([gradient.contiguous() for gradient in gradients])
+        gradients = [gradient.contiguous() for gradient in gradients]
+        if has_kernels(self._steps):
+            parameters, *moments = self._stacked
+            for tensors in zip(parameters, gradients, *moments, strict=True):
+                on_gpu.step(tensors, self._decays, self._steps, self._learning_rate)
+            return
+        by_member = self._by_member(gradients)
         for member, weight_decay in enumerate(self._weight_decays):
             fused_adam(
                 self._parameters[member],

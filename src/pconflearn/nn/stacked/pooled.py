@@ -1,6 +1,7 @@
 """A "conv" layer whole: the convolution, its 2x2 max-pool and its ReLU.
 
-A CPU runs compiled loops, which are imported late: a GPU, or a dense network, needs no Numba.
+A CPU and a GPU each run compiled code of ours. The CPU's is imported late: a GPU, or a dense
+network, needs no Numba.
 """
 
 from typing import NamedTuple
@@ -10,13 +11,15 @@ from torch import Tensor
 
 from pconflearn.nn.architectures import Layer
 from pconflearn.nn.stacked import convolution
-from pconflearn.nn.torch_internals import max_pool_backward
+from pconflearn.nn.stacked.gpu import pooled as on_gpu
+from pconflearn.nn.stacked.gpu.launch import has_kernels
+from pconflearn.nn.torch_internals import max_pool_backward, threshold_backward
 
 _POOL = [2, 2]
 
 
 class Pooling(NamedTuple):
-    """What the backward pass needs of a pool. The compiled loops keep no convolved image."""
+    """What the backward pass needs of a pool. Compiled code keeps no convolved image."""
 
     places: Tensor
     convolved: Tensor | None = None
@@ -24,10 +27,15 @@ class Pooling(NamedTuple):
 
 def side_by_side(images: Tensor) -> Tensor:
     """From [group, row, height, width, channel] to one batch, with all the groups' channels."""
+    if has_kernels(images):
+        return images.permute(1, 0, 4, 2, 3).flatten(1, 2).contiguous()
     return images.permute(1, 2, 3, 0, 4).flatten(3).permute(0, 3, 1, 2)
 
 
 def forward(layer: Layer, weight: Tensor, bias: Tensor, inputs: Tensor) -> tuple[Tensor, Pooling]:
+    if has_kernels(weight):
+        outputs, places = on_gpu.forward(weight, bias, inputs)
+        return outputs, Pooling(places)
     if is_compiled(weight):
         from pconflearn.nn.stacked.kernels import spectral
 
@@ -43,11 +51,17 @@ def backward(
     layer: Layer,
     weight: Tensor,
     inputs: Tensor,
+    outputs: Tensor,
     pooling: Pooling,
     gradient: Tensor,
     to_inputs: bool,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """From before the ReLU: the gradients of the weight, the bias and, if asked for, the inputs."""
+    """The gradients of the weight, of the bias and, if asked for, of the inputs."""
+    if has_kernels(weight):
+        given = weight, inputs, pooling.places, gradient.contiguous()
+        of_inputs = on_gpu.input_gradient(*given) if to_inputs else gradient
+        return *on_gpu.weight_gradients(*given), of_inputs
+    gradient = threshold_backward(gradient, outputs, 0)
     of_bias = convolution.bias_gradient(gradient, len(weight))
     if is_compiled(weight):
         from pconflearn.nn.stacked.kernels import sparse

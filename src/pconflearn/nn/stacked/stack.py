@@ -101,16 +101,18 @@ class Stack:
         for depth in reversed(range(len(traces))):
             (layer, weight, _), (x, y, pooling, factors) = self._layers[depth], traces[depth]
             if gradient.dim() < y.dim():
-                gradient = gradient.permute(2, 0, 1).reshape(y.shape)
-                gradient = gradient.contiguous(memory_format=torch.channels_last)
+                by_row = gradient.permute(2, 0, 1).unflatten(2, (-1, *y.shape[2:]))
+                gradient = torch.empty_like(y)
+                gradient.view(by_row.shape).copy_(by_row)
             if factors is not None:
                 gradient = gradient * factors
-            gradient = _before_activation(layer, y, gradient)
             if pooling:
-                *own, gradient = pooled.backward(layer, weight, x, pooling, gradient, depth > 0)
+                *own, gradient = pooled.backward(layer, weight, x, y, pooling, gradient, depth > 0)
             elif layer.kind == "dense":
+                gradient = _before_activation(layer, y, gradient)
                 *own, gradient = dense.backward(weight, x, gradient, depth > 0)
             else:
+                gradient = _before_activation(layer, y, gradient)
                 of_bias = convolution.bias_gradient(gradient, self.networks)
                 of_weight, gradient = convolution.backward(layer, weight, x, gradient, depth > 0)
                 own = [of_weight, of_bias]

@@ -1,0 +1,1 @@
+"""Kernels for an NVIDIA GPU. Each module's are in the `.cu` file of its name."""

@@ -280,6 +280,20 @@ cifar10_scaling:
   auxiliary_epochs: []
   floors: []
 
+# Where does a lead over Weighted come from? Each model is trained at each weight decay, and none is
+# chosen among them. See docs/explanation/capacity.md.
+capacity:
+  dataset: fashion_mnist
+  negatives: [trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, ankle_boot]
+  methods: [pconf, weighted, weighted_scaled]
+  max_trials: 10
+  weight_decays: [1e-7, 1e-6, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1]
+  # The protocol's network, three layers of 10 units, and a line, each at its final epoch. The model
+  # `selected` is the protocol's network at the epoch that validation chooses.
+  models: [network, selected, narrow, line]
+  # On these Gaussians, the line of `synthetic` is set against that network, at a decay of 1e-7.
+  setups: [A, B, C, D]
+
 # Pconf under the general trainer, with each loss, optimiser and model, beside the protocol's own
 # training. The model `conv` is a small convolutional one, with batch norm and dropout.
 any_model:

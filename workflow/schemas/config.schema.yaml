@@ -69,6 +69,39 @@ $defs:
         - {minimum: 1, type: integer}
         - {type: 'null'}
     type: object
+  CapacitySection:
+    additionalProperties: false
+    properties:
+      dataset:
+        enum: [digits, fashion_mnist, cifar10]
+        type: string
+      epochs: {minimum: 1, type: integer}
+      max_trials:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+      methods:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      models:
+        items:
+          enum: [network, selected, narrow, line]
+          type: string
+        minItems: 1
+        type: array
+      negatives:
+        items: {minLength: 1, type: string}
+        minItems: 1
+        type: array
+      setups:
+        items: {minLength: 1, type: string}
+        type: array
+      weight_decays:
+        items: {exclusiveMinimum: 0, type: number}
+        minItems: 1
+        type: array
+    type: object
   Download:
     additionalProperties: false
     properties:
@@ -670,6 +703,7 @@ $defs:
 additionalProperties: false
 properties:
   any_model: {$ref: '#/$defs/AnyModelSection'}
+  capacity: {$ref: '#/$defs/CapacitySection'}
   captions:
     additionalProperties: {minLength: 1, type: string}
     propertyNames: {minLength: 1}

@@ -34,6 +34,8 @@ class BaseExperiment(ABC):
     is_ours: ClassVar[bool] = True
     # Its lists that pick which cells are filled, and have no bearing on what is in them.
     coverage: ClassVar[tuple[str, ...]] = ()
+    # The settings of its `original` that it studies, and so does not depart from.
+    varies: ClassVar[tuple[str, ...]] = ()
     # Its keys that decide the contents of its data set's files, which sweeps share.
     describes_data: ClassVar[tuple[str, ...]] = ()
     # False where nothing is left to redraw in a second trial.

@@ -79,7 +79,7 @@ def settings_of(experiment: BaseExperiment) -> list[Setting]:
     if not experiment.original:
         return own
     usual = settings_of(experiment.original)
-    varied = ("methods", "tie_break" * ("rules" in keys))
+    varied = ("methods", *experiment.varies)
     inherited = [setting for setting in usual if setting.key not in varied]
     return [s for s in own if s.key not in {setting.key for setting in inherited}] + inherited
 

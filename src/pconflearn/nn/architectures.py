@@ -1,5 +1,6 @@
 """The protocol's networks, as plain descriptions of their layers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import prod
@@ -59,8 +60,10 @@ def _dense(*widths: int, last: Literal["tanh", "none"]) -> Architecture:
     return (*hidden, replace(output, activation=last))
 
 
-def classifier(network: str, features: int) -> Architecture:
-    """The network with one output, whose sign is the prediction."""
+def classifier(network: str, features: int, hidden: Sequence[int] | None = None) -> Architecture:
+    """It has one output, whose sign is the prediction. With `hidden`, it is just dense layers."""
+    if hidden is not None:
+        return _dense(features, *hidden, 1, last="none")
     if network == "cnn":
         return _CONV_STAGES + _dense(48 * 5 * 5, 800, 400, 1, last="none")
     return _dense(features, 100, 100, 100, 1, last="none")

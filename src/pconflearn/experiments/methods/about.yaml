@@ -1,6 +1,7 @@
 labels:
   pconf: Pconf
   weighted: Weighted
+  weighted_scaled: Weighted, scaled
   regression: Regression
   ocsvm: One-class SVM
   autoencoder: Auto-Encoder
@@ -20,6 +21,9 @@ labels:
 
 # Braces take the experiment's settings.
 methods:
+  weighted_scaled: >-
+    The control is Weighted times the mean of 1/r. It has Pconf's total weight, so a weight decay
+    holds it back no more than it does Pconf.
   logit_regression: Logit regression fits the confidence's log-odds with Huber's loss.
   logit_extrapolation: >-
     Extrapolation adds made-up rows that continue that fit's trend beyond the positives; it was

@@ -56,10 +56,10 @@ def evaluate(
 ) -> None:
     fitted, tests = load_models(models), TaskData.load(positives, negatives)
     method, rule = spec.method.build(runtime), str(spec.method.settings.get("tie_break"))
-    made = []
+    decays, made = getattr(method, "weight_decays", ()), []
     for trial in spec.trials:
         test = tests.sample(trial, "test")
-        model = fitted.models[trial].by_rule.get(rule, fitted.models[trial])
+        model = fitted.models[trial].chosen_by(rule, decays)
         measured = {}
         if not model.diverged:
             # On the CPU, so that a model's row does not depend on where it is evaluated.

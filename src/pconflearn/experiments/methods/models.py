@@ -35,6 +35,16 @@ class Model:
     def diverged(self) -> bool:
         return not self.arrays or not all(np.isfinite(a).all() for a in self.arrays.values())
 
+    def chosen_by(self, rule: str, weight_decays: Sequence[float]) -> "Model":
+        """That of those settings, where one training serves several."""
+        name = at_decay(rule, weight_decays[0]) if len(weight_decays) == 1 else rule
+        return self.by_rule.get(name) or self.by_rule.get(rule, self)
+
+
+def at_decay(rule: str, weight_decay: float) -> str:
+    """Names a rule's choice among the epochs of one weight decay."""
+    return f"{rule} {weight_decay}"
+
 
 class Provenance(TypedDict):
     """What a trial's row says of how its model was made."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.methods.base import NetworkSettings
-from pconflearn.experiments.methods.models import Model
+from pconflearn.experiments.methods.models import Model, at_decay
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
 from pconflearn.nn import train as general
 from pconflearn.nn.architectures import Architecture, Parameters
@@ -96,6 +97,7 @@ def selected_models(
     trained: Sequence[Sequence[History]],
     rules: Sequence[str],
     names_decay: bool = True,
+    each_decay: bool = False,
 ) -> list[Model]:
     """The first rule chooses each model, and the others those under its `by_rule`."""
 
@@ -111,13 +113,13 @@ def selected_models(
             curves={"training_loss": training_loss, "validation_loss": validation_loss},
         )
 
-    return [
-        replace(
-            chosen(rules[0], histories, problem.scaling),
-            by_rule={rule: chosen(rule, histories, problem.scaling) for rule in rules[1:]},
-        )
-        for problem, histories in zip(problems, trained, strict=True)
-    ]
+    models = []
+    for problem, histories in zip(problems, trained, strict=True):
+        others = {rule: chosen(rule, histories, problem.scaling) for rule in rules[1:]}
+        for rule, one in product(rules, histories if each_decay else []):
+            others[at_decay(rule, one.weight_decay)] = chosen(rule, [one], problem.scaling)
+        models.append(replace(chosen(rules[0], histories, problem.scaling), by_rule=others))
+    return models
 
 
 def network_arrays(parameters: Parameters, scaling: Scaling) -> Arrays:

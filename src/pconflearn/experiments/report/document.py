@@ -166,6 +166,7 @@ class Report:
             blocks += map(Paragraph, section.discussion(results))
         for caption, figures in groupby(section.figures(), lambda figure: figure.caption):
             blocks.append(FigureGroup([figure.name for figure in figures], caption))
+        blocks += section.more_tables(results)
         if section.part != PAPER:
             blocks += verdicts.claims_blocks(section, self._claims_of(section))
         return [Chapter(section.title, blocks, is_subsection)]

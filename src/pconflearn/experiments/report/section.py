@@ -135,6 +135,9 @@ class ReportSection:
     def table(self, results: Results) -> Table:
         return self.accuracy_table(results.summary, self.experiment.name)
 
+    def more_tables(self, results: Results) -> list[Table]:
+        return []
+
     def figures(self) -> list[Figure]:
         return []
 

@@ -143,6 +143,7 @@ class Variants(ImageGrid):
     section_type: ClassVar[type[Section]] = VariantsSection
     report = "grid.variants_report:VariantsReport"
     coverage: ClassVar[tuple[str, ...]] = ("negatives", *dict(FACTORS.values()), "methods")
+    varies = ("tie_break",)
 
     def list_points(self) -> list[Point]:
         usual = self.facts["tie_break"]

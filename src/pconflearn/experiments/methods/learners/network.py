@@ -36,6 +36,10 @@ class ClassifierSettings(NetworkSettings):
 
 class Selecting(ClassifierSettings):
     weight_decays: tuple[float, ...]
+    # The widths of dense layers to train in place of the data set's network.
+    hidden: tuple[int, ...] | None = None
+    # Each rule's choice within each weight decay is served too.
+    keeps_each_decay: bool = False
 
     def fit_networks(
         self,
@@ -65,17 +69,17 @@ class Selecting(ClassifierSettings):
             )
             for trial in trials
         ]
-        architecture = classifier(self.network, problems[0].inputs[0].size)
+        architecture = classifier(self.network, problems[0].inputs[0].size, self.hidden)
         model = self.file_network(runtime) or architecture
         trained = train_networks(model, loss, problems, self.weight_decays, self, runtime, rules)
-        return selected_models(problems, trained, rules)
+        return selected_models(problems, trained, rules, each_decay=self.keeps_each_decay)
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
         from pconflearn.experiments.methods.networks import module_scores
 
         if network := self.file_network(runtime):
             return module_scores(network, model.arrays, inputs, runtime)
-        return network_scores(self.network, model, inputs, runtime)
+        return network_scores(self.network, model, inputs, runtime, self.hidden)
 
 
 class Network(Selecting, Objective):
@@ -101,8 +105,13 @@ LEARNER = Network
 
 
 def network_scores(
-    network: str, model: Model, inputs: NDArray[Any], runtime: Runtime
+    network: str,
+    model: Model,
+    inputs: NDArray[Any],
+    runtime: Runtime,
+    hidden: Sequence[int] | None = None,
 ) -> NDArray[np.float32]:
     from pconflearn.experiments.methods.networks import network_outputs
 
-    return network_outputs(classifier(network, inputs[0].size), model.arrays, inputs, runtime)[:, 0]
+    architecture = classifier(network, inputs[0].size, hidden)
+    return network_outputs(architecture, model.arrays, inputs, runtime)[:, 0]

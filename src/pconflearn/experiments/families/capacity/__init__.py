@@ -1,0 +1,1 @@
+"""Where a lead of Pconf over Weighted comes from: the size of the model, or its weight decay."""

@@ -84,10 +84,16 @@ def test_batched_descent_ends_where_an_autograd_loop_does(method, weights):
         np.testing.assert_allclose(ours, [*model.weight.data[0], *model.bias.data], atol=1e-3)
 
 
-def test_stopping_at_a_repeated_state_changes_no_bit(monkeypatch):
-    points = np.stack([SETUPS["D"].positive.draw(500, seed) for seed in range(6)])
-    weights = risk.pconf_weights(SETUPS["D"].posterior_logit(points))
-    arguments = (points, weights, np.zeros((6, 3)), 0.001, 5000)
+@pytest.mark.parametrize("noise", [0, 0.2])
+@pytest.mark.parametrize("steps", [450, 5000])
+def test_taking_the_last_steps_at_once_ends_where_taking_each_does(noise, steps, monkeypatch):
+    """Under noise, some of Pconf's fits swing to and fro for good, and must be left to."""
+    drawn = [
+        (setup, setup.positive.draw(500, seed)) for setup in SETUPS.values() for seed in range(6)
+    ]
+    points = np.stack([x for _, x in drawn])
+    logits = [distort(s.posterior_logit(x), n, 0.01, noise) for n, (s, x) in enumerate(drawn)]
+    arguments = (points, risk.pconf_weights(logits), np.zeros((len(drawn), 3)), 0.001, steps)
     advance, steps_taken = linear._advance, []
 
     def counting(start, *rest):
@@ -95,12 +101,10 @@ def test_stopping_at_a_repeated_state_changes_no_bit(monkeypatch):
         return advance(start, *rest)
 
     monkeypatch.setattr(linear, "_advance", counting)
-    stopped = linear.descend(*arguments)
-    assert sum(steps_taken) < 6 * 5000
-    steps_taken.clear()
-    monkeypatch.setattr(linear, "_STEPS_PER_ROUND", 10**6)
-    np.testing.assert_array_equal(stopped, linear.descend(*arguments))
-    assert sum(steps_taken) == 6 * 5000
+    quick = linear.descend(*arguments)
+    assert sum(steps_taken) < len(drawn) * steps
+    monkeypatch.setattr(linear, "_LOOKS", ())
+    np.testing.assert_allclose(quick, linear.descend(*arguments), atol=1e-4)
 
 
 def scores_of(name, sample, settings, inputs):

@@ -15,8 +15,9 @@ from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model, at_decay
 from pconflearn.experiments.methods.runtime import OutOfTimeError, Runtime
+from pconflearn.experiments.methods.stored_networks import network_arrays, stored_network
 from pconflearn.nn import train as general
-from pconflearn.nn.architectures import Architecture, Parameters
+from pconflearn.nn.architectures import Architecture
 from pconflearn.nn.devices import computing_on
 from pconflearn.nn.epochs import Checkpoint
 from pconflearn.nn.problems import Problem, Schedule
@@ -120,16 +121,6 @@ def selected_models(
             others[at_decay(rule, one.weight_decay)] = chosen(rule, [one], problem.scaling)
         models.append(replace(chosen(rules[0], histories, problem.scaling), by_rule=others))
     return models
-
-
-def network_arrays(parameters: Parameters, scaling: Scaling) -> Arrays:
-    return {f"parameter{i}": array for i, array in enumerate(parameters)} | scaling._asdict()
-
-
-def stored_network(arrays: Arrays) -> tuple[Parameters, Scaling]:
-    count = sum(name.startswith("parameter") for name in arrays)
-    parameters = [arrays[f"parameter{index}"] for index in range(count)]
-    return parameters, Scaling(arrays["offset"], arrays["scale"])
 
 
 def final_model(history: History, scaling: Scaling) -> Model:

@@ -7,6 +7,7 @@ import json
 import logging
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -19,12 +20,13 @@ from pconflearn.experiments.runs.lock import exit_with_run
 
 # In a job's folder: the size of each output, by which one that was cut off later is known.
 SIZES = "sizes.json"
+_validating = cache(validate_call)
 
 
 def call(step: Callable[..., None], arguments: dict[str, Any]) -> None:
     """It is given those that it names, as the types that it names."""
     names = inspect.signature(step).parameters
-    validate_call(step)(**{name: arguments[name] for name in names if name in arguments})
+    _validating(step)(**{name: arguments[name] for name in names if name in arguments})
 
 
 def run_job(arguments: dict[str, Any]) -> None:

@@ -24,6 +24,8 @@ from pconflearn.experiments.project import OWN_FILE_COPY, PACKAGE, PROJECT, REFE
 # Tells a cluster job, which reads the Snakefile anew, where the copy is. Also in startup.smk.
 _VARIABLE = "PCONF_SNAPSHOT"
 _RUN_FILE = "run.json"
+# Later jobs reuse the copy's bytecode, and none searches the installed packages for plugins.
+_QUICK_START = "PYTHONDONTWRITEBYTECODE= PYDANTIC_DISABLE_PLUGINS=1"
 
 
 class Snapshot:
@@ -66,9 +68,8 @@ class Snapshot:
     def command(self, script: str, in_conda: bool) -> str:
         path = self.folder / "workflow/scripts" / script
         python = shlex.join(["python" if in_conda else sys.executable, str(path)])
-        return (
-            f'PYTHONPATH={shlex.quote(str(self.library))}"${{PYTHONPATH:+:$PYTHONPATH}}" {python}'
-        )
+        library = f'PYTHONPATH={shlex.quote(str(self.library))}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+        return f"{_QUICK_START} {library} {python}"
 
     @cached_property
     def runtime(self) -> Runtime:

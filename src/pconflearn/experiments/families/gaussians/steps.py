@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pconflearn.core.seeds import derive_seed
-from pconflearn.experiments.datasets.arrays import load_arrays, save_arrays
+from pconflearn.experiments.datasets.arrays import load_arrays, save_by_trial
 from pconflearn.experiments.datasets.gaussians import SETUPS, distort
 from pconflearn.experiments.datasets.spec import Step
 
@@ -39,7 +39,7 @@ def draw_points(
             for trial in spec.trials
             for part, size in sizes.items()
         }
-        save_arrays(file, points)
+        save_by_trial(file, points)
 
 
 class PosteriorSpec(Step):
@@ -63,4 +63,4 @@ def compute_confidence(spec: PosteriorSpec, positives: Path, confidence: Path) -
                 seed = derive_seed(spec.seed, "noise", spec.task, *identity)
                 logit = distort(logit, seed, spec.floor, **changes)
             logits[f"{trial}/{part}"] = logit
-    save_arrays(confidence, logits)
+    save_by_trial(confidence, logits)

@@ -13,7 +13,6 @@ from pconflearn.experiments.datasets.gaussians import distort
 from pconflearn.experiments.datasets.samples import TaskData
 from pconflearn.experiments.datasets.spec import Step
 from pconflearn.experiments.methods.base import NetworkSettings
-from pconflearn.experiments.methods.learners.network import network_scores
 from pconflearn.experiments.methods.models import Fitted, save_models
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import classifier
@@ -37,7 +36,7 @@ def compute_confidence(
     models: Path,
 ) -> None:
     """Keep the classifiers, and the log-odds that they give each other positive."""
-    from pconflearn.experiments.methods.networks import final_model, train_networks
+    from pconflearn.experiments.methods.networks import final_model, network_outputs, train_networks
     from pconflearn.nn.problems import Problem
     from pconflearn.nn.stacked.losses import classification
 
@@ -65,7 +64,7 @@ def compute_confidence(
             # A diverged classifier's NaNs reach the results as failed trials.
             logit = np.full(len(sample.inputs), np.nan)
             if model.arrays:
-                logit[:] = network_scores(spec.network, model, sample.inputs, runtime)
+                logit[:] = network_outputs(architecture, model.arrays, sample.inputs, runtime)[:, 0]
             logits[f"{number}/{part}"] = distort(logit, 0, spec.floor, power=spec.power)
     save_models(models, Fitted.of(spec.trials, fitted, records))
     save_arrays(confidence, logits)

@@ -10,6 +10,7 @@ from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Trial
 from pconflearn.experiments.methods.base import Method, NetworkSettings
+from pconflearn.experiments.methods.learners.network import outputs_for_testing
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.nn.architectures import autoencoder
@@ -50,9 +51,7 @@ class AutoEncoder(NetworkSettings, Method):
         return np.asarray(model.arrays["threshold"] - self._errors(model.arrays, inputs, runtime))
 
     def _errors(self, arrays: Arrays, images: NDArray[Any], runtime: Runtime) -> Floats:
-        from pconflearn.experiments.methods.networks import network_outputs
-
         architecture = autoencoder(self.network, images[0].size)
-        rebuilt = network_outputs(architecture, arrays, images, runtime)
+        rebuilt = outputs_for_testing(architecture, arrays, images, runtime)
         scaled = ((images - arrays["offset"]) / arrays["scale"]).reshape(rebuilt.shape)
         return np.asarray(np.square(rebuilt - scaled).mean(axis=1, dtype=np.float64))

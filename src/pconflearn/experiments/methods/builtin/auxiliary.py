@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.experiments.methods.base import BaseMethod
-from pconflearn.experiments.methods.learners.network import network_scores
+from pconflearn.experiments.methods.learners.network import outputs_for_testing
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.nn.architectures import classifier
 
 
 class Auxiliary(BaseMethod):
@@ -19,4 +20,5 @@ class Auxiliary(BaseMethod):
     dropout: float
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
-        return network_scores(self.network, model, inputs, runtime)
+        architecture = classifier(self.network, inputs[0].size)
+        return outputs_for_testing(architecture, model.arrays, inputs, runtime)[:, 0]

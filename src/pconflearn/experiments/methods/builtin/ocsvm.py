@@ -19,11 +19,14 @@ class OneClass(Method):
     gamma: float
 
     def fit(self, trials: Sequence[Trial], runtime: Runtime) -> list[Model]:
+        from sklearn import config_context
         from sklearn.svm import OneClassSVM
 
         models = []
         for trial in trials:
-            svm = OneClassSVM(nu=self.nu, gamma=self.gamma).fit(trial.train.inputs)
+            # The config was checked, and checking again takes half as long as the fit.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                svm = OneClassSVM(nu=self.nu, gamma=self.gamma).fit(trial.train.inputs)
             # Arrays rather than the estimator, which could only be stored as a pickle.
             arrays = {"vectors": svm.support_vectors_, "dual": svm.dual_coef_[0]}
             models.append(Model(arrays | {"intercept": svm.intercept_}))

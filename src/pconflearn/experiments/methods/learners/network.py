@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, zero_one_risk
+from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.own_file import module_of
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.nn.architectures import classifier
+from pconflearn.experiments.methods.stored_networks import dense_outputs
+from pconflearn.nn.architectures import Architecture, classifier
 
 if TYPE_CHECKING:
     from pconflearn.nn.problems import Metric
@@ -75,11 +77,12 @@ class Selecting(ClassifierSettings):
         return selected_models(problems, trained, rules, each_decay=self.keeps_each_decay)
 
     def predict(self, model: Model, inputs: NDArray[Any], runtime: Runtime) -> NDArray[np.float32]:
-        from pconflearn.experiments.methods.networks import module_scores
-
         if network := self.file_network(runtime):
+            from pconflearn.experiments.methods.networks import module_scores
+
             return module_scores(network, model.arrays, inputs, runtime)
-        return network_scores(self.network, model, inputs, runtime, self.hidden)
+        architecture = classifier(self.network, inputs[0].size, self.hidden)
+        return outputs_for_testing(architecture, model.arrays, inputs, runtime)[:, 0]
 
 
 class Network(Selecting, Objective):
@@ -104,14 +107,11 @@ class Network(Selecting, Objective):
 LEARNER = Network
 
 
-def network_scores(
-    network: str,
-    model: Model,
-    inputs: NDArray[Any],
-    runtime: Runtime,
-    hidden: Sequence[int] | None = None,
+def outputs_for_testing(
+    architecture: Architecture, arrays: Arrays, inputs: NDArray[Any], runtime: Runtime
 ) -> NDArray[np.float32]:
+    if all(layer.kind == "dense" for layer in architecture):
+        return dense_outputs(architecture, arrays, inputs)
     from pconflearn.experiments.methods.networks import network_outputs
 
-    architecture = classifier(network, inputs[0].size, hidden)
-    return network_outputs(architecture, model.arrays, inputs, runtime)[:, 0]
+    return network_outputs(architecture, arrays, inputs, runtime)

@@ -40,19 +40,24 @@ def _packed(matrix: Tensor) -> Tensor:
     return matrix.T.contiguous().T if matrix.stride(0) == 1 else matrix.contiguous()
 
 
-def multiply(left: Tensor, right: Tensor) -> Tensor:
-    """`torch.bmm`, or oneDNN for large float32 products where that is quicker."""
+def multiply(left: Tensor, right: Tensor, compiles: bool = False) -> Tensor:
+    """`torch.bmm`; or where that is slow, oneDNN if it is large, and else perhaps our own loop."""
     if linear and _is_for_onednn(left, right.shape[2]):
         pairs = zip(left, right, strict=True)
         products: list[Tensor] = [linear(a, _packed(b.T), None, "none", [], "") for a, b in pairs]
         return products[0][None] if len(products) == 1 else torch.stack(products)
+    if compiles and _PREFERS_ONEDNN and left.is_cpu:
+        from pconflearn.nn.stacked.kernels import small
+
+        if small.suits(left, right):
+            return small.multiply(left, right)
     return torch.bmm(left, right)
 
 
-def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
+def forward(weight: Tensor, bias: Tensor, inputs: Tensor, compiles: bool = False) -> Tensor:
     networks, outputs, features = weight.shape
     if inputs.shape[0] == networks:
-        product = multiply(weight, inputs)
+        product = multiply(weight, inputs, compiles)
     else:
         product = multiply(weight.view(inputs.shape[0], -1, features), inputs)
         product = product.view(networks, outputs, -1)
@@ -60,7 +65,7 @@ def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
 
 
 def backward(
-    weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool
+    weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool, compiles: bool = False
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The gradients of the weight, of the bias and, if asked for, of the inputs."""
     groups, _, rows = inputs.shape
@@ -69,11 +74,11 @@ def backward(
 
         of_inputs = sparse.multiply(gradient.mT, weight).mT
         return sparse.multiply(gradient, inputs.mT), gradient.sum(2), of_inputs
-    of_weight = multiply(gradient.reshape(groups, -1, rows), inputs.mT).view(weight.shape)
+    of_weight = multiply(gradient.reshape(groups, -1, rows), inputs.mT, compiles).view(weight.shape)
     if not to_inputs:
         return of_weight, gradient.sum(2), gradient
     # A transposed left side is copied, which only a stack of small layers can afford.
     networks, outputs, features = weight.shape
     if networks == 1 or outputs * features > _SMALL_LAYER or _is_for_onednn(weight, rows):
         return of_weight, gradient.sum(2), multiply(gradient.mT, weight).mT
-    return of_weight, gradient.sum(2), torch.bmm(weight.mT, gradient)
+    return of_weight, gradient.sum(2), multiply(weight.mT, gradient, compiles)

@@ -20,6 +20,8 @@ from pconflearn.nn.torch_internals import tanh_backward, threshold_backward
 # Rows in one pass when not training. On a CPU, few enough for the activations to stay in cache.
 _ROWS_PER_PASS = 500
 _ROWS_PER_CPU_CONVOLUTION = 100
+# A dense network with fewer inputs, or a lone one, is trained too soon to repay the compiling.
+_FEATURES_WORTH_COMPILING = 500
 
 
 class Trace(NamedTuple):
@@ -43,6 +45,7 @@ class Stack:
         self.groups = len(groups)
         self.members = members
         self.networks = self.groups * members
+        self._compiles = members > 1 and architecture[0].inputs >= _FEATURES_WORTH_COMPILING
         self.parameters = [
             torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device)
             for arrays in zip(*groups, strict=True)
@@ -71,7 +74,7 @@ class Stack:
             if layer.kind == "dense":
                 if x.dim() == 4:
                     x = x.reshape(len(x), self.networks, -1).permute(1, 2, 0)
-                y = _activate(layer, dense.forward(weight, bias, x))
+                y = _activate(layer, dense.forward(weight, bias, x, self._compiles))
             elif layer.kind == "deconv":
                 y = _activate(layer, convolution.forward(layer, weight, bias, x))
             else:
@@ -110,7 +113,7 @@ class Stack:
                 *own, gradient = pooled.backward(layer, weight, x, y, pooling, gradient, depth > 0)
             elif layer.kind == "dense":
                 gradient = _before_activation(layer, y, gradient)
-                *own, gradient = dense.backward(weight, x, gradient, depth > 0)
+                *own, gradient = dense.backward(weight, x, gradient, depth > 0, self._compiles)
             else:
                 gradient = _before_activation(layer, y, gradient)
                 of_bias = convolution.bias_gradient(gradient, self.networks)

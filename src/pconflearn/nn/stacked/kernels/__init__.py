@@ -1,1 +1,1 @@
-"""The CNN's loops for a CPU, which Numba compiles."""
+"""Loops for a CPU, which Numba compiles."""

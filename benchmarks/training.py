@@ -34,7 +34,7 @@ _SHORTENED: dict[str, Settings] = {
     "cuda": {name: {"epochs": 10, "auxiliary": {"epochs": 1}} for name in _SHAPES},
 }
 _PAIRS = 9
-_OWN_EPOCHS, _OWN_ROUNDS = 5, 3
+_OWN_EPOCHS, _OWN_ROUNDS = 3, 10
 
 
 class _Race:

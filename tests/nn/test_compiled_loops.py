@@ -42,11 +42,14 @@ def test_a_conv_layer_and_its_gradients_are_pytorchs(shape, dtype, tolerance):
     exact = [tensor.double().clone().requires_grad_() for tensor in (weight, bias, inputs)]
     expected = plain(*exact).relu()
     slopes = torch.tensor(np.random.default_rng(1).normal(size=expected.shape), dtype=dtype)
-    of_weight, _, of_inputs = torch.autograd.grad(expected, exact, slopes.double())
+    of_weight, of_bias, of_inputs = torch.autograd.grad(expected, exact, slopes.double())
 
     outputs, places = spectral.forward(weight, bias, inputs)
-    given = weight, inputs, places, slopes * (outputs > 0)
-    pairs = [(outputs, expected), (sparse.weight_gradient(*given), of_weight)]
+    given = weight, inputs, places, slopes
+    pairs = [
+        (outputs, expected),
+        *zip(sparse.weight_gradients(*given), (of_weight, of_bias), strict=True),
+    ]
     if shape != SHARED_INPUTS:  # only a first layer shares its inputs, and they have no gradient
         pairs.append((sparse.input_gradient(*given), of_inputs))
     for ours, theirs in pairs:
@@ -57,22 +60,22 @@ def test_a_conv_layer_and_its_gradients_are_pytorchs(shape, dtype, tolerance):
 def test_a_diverged_network_stays_diverged_and_leaves_the_others_whole(shape):
     def by_network(weight):
         outputs, places = spectral.forward(weight, bias, inputs)
-        of_weight = sparse.weight_gradient(weight, inputs, places, outputs)
+        of_weight, _ = sparse.weight_gradients(weight, inputs, places, outputs)
         return outputs.unflatten(1, (3, -1)).transpose(0, 1), of_weight
 
     weight, bias, inputs = layer(shape, torch.float32)
     whole = by_network(weight)
     weight[1] = torch.nan
     for before, after in zip(whole, by_network(weight), strict=True):
-        assert after[1].isnan().all()
         assert torch.equal(after[::2], before[::2])
+    assert by_network(weight)[0][1].isnan().all()
 
 
 @pytest.mark.parametrize("shape", [SHARED_INPUTS, OWN_INPUTS])
 def test_the_loops_for_few_registers_and_for_many_agree_to_the_bit(shape, monkeypatch):
     def results():
         outputs, places = spectral.forward(weight, bias, inputs)
-        return outputs, places, sparse.weight_gradient(weight, inputs, places, outputs)
+        return outputs, places, *sparse.weight_gradients(weight, inputs, places, outputs)
 
     weight, bias, inputs = layer(shape, torch.float32)
     own = results()

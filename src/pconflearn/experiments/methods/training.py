@@ -33,6 +33,7 @@ def train(
         data.trial(n, derive_seed(spec.seed, spec.experiment, spec.task, seeded_as, n))
         for n in spec.trials
     ]
+    del data  # so that the classes' files do not stay in memory
     runtime, started = runtime.keyed(spec, trials), time.process_time()
     fitted = method.fit(trials, runtime)
     save_models(models, Fitted.of(spec.trials, fitted, runtime.provenance(trials, started)))

@@ -61,14 +61,14 @@ def backward(
         given = weight, inputs, pooling.places, gradient.contiguous()
         of_inputs = on_gpu.input_gradient(*given) if to_inputs else gradient
         return *on_gpu.weight_gradients(*given), of_inputs
-    gradient = threshold_backward(gradient, outputs, 0)
-    of_bias = convolution.bias_gradient(gradient, len(weight))
     if is_compiled(weight):
         from pconflearn.nn.stacked.kernels import sparse
 
         given = weight, inputs, pooling.places, gradient
         of_inputs = sparse.input_gradient(*given) if to_inputs else gradient
-        return sparse.weight_gradient(*given), of_bias, of_inputs
+        return *sparse.weight_gradients(*given), of_inputs
+    gradient = threshold_backward(gradient, outputs, 0)
+    of_bias = convolution.bias_gradient(gradient, len(weight))
     spread = max_pool_backward(
         gradient, pooling.convolved, _POOL, _POOL, [0, 0], [1, 1], False, pooling.places
     )

@@ -6,7 +6,7 @@ weights. No operation mixes two networks' numbers, so one may diverge and leave 
 The backward pass is written out, because autograd's bookkeeping is a third of a small step.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -122,10 +122,11 @@ class Stack:
             gradients[:0] = own
         return gradients
 
-    def infer(self, inputs: Tensor) -> Tensor:
+    def infer(self, inputs: Tensor, scale: Callable[[Tensor], Tensor] = Tensor.float) -> Tensor:
         is_cpu_convolution = inputs.is_cpu and self.architecture[0].kind == "conv"
         rows = _ROWS_PER_CPU_CONVOLUTION if is_cpu_convolution else _ROWS_PER_PASS
-        return torch.cat([self.forward(part)[0] for part in inputs.split(rows, dim=1)], dim=2)
+        parts = map(scale, inputs.split(rows, dim=1))
+        return torch.cat([self.forward(part)[0] for part in parts], dim=2)
 
 
 def _activate(layer: Layer, sums: Tensor) -> Tensor:

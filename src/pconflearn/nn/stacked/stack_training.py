@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from pconflearn.nn.architectures import Architecture, initial_parameters
-from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaled, scaling_tensor
+from pconflearn.nn.problems import Problem, Schedule, epoch_rng, scaling_tensor
 from pconflearn.nn.selection import BestEpoch, History
 from pconflearn.nn.stacked.adam import StackedAdam
 from pconflearn.nn.stacked.graphs import StepGraph
@@ -39,16 +40,15 @@ class StackTraining:
         )
         # The problems' rows lie end to end, so that one lookup gathers every group's batch.
         # They are scaled a batch at a time, as floats would take four times the memory.
-        self._inputs = torch.from_numpy(np.concatenate([p.inputs for p in problems])).to(device)
+        self._inputs = _joined([problem.inputs for problem in problems]).to(device)
         scalings = [scaling_tensor(p.scaling, p.inputs.shape[1:], device) for p in problems]
         self._offsets, self._scales = torch.stack(scalings, dim=1).unsqueeze(2)
         targets = np.concatenate([problem.targets for problem in problems])
         self._targets = torch.tensor(targets, dtype=torch.float32, device=device)
         self._validations = [p.validation for p in problems if p.validation]
         if self._validations:
-            self._validation_inputs = torch.stack(
-                [scaled(p.validation.inputs, p.scaling, device) for p in problems if p.validation]
-            )
+            held_out = _joined([validation.inputs for validation in self._validations])
+            self._validation_inputs = held_out.to(device).unflatten(0, (len(problems), -1))
         hidden = sum(layer.outputs for layer in architecture if layer.is_hidden_dense)
         self._kept_units = torch.ones(
             len(self._inputs), hidden if schedule.dropout else 0, dtype=torch.bool, device=device
@@ -102,7 +102,7 @@ class StackTraining:
         def batch(tensor: Tensor) -> Tensor:
             return tensor.index_select(0, flat_rows).view(*rows.shape, *tensor.shape[1:])
 
-        inputs = batch(self._inputs).float().sub_(self._offsets).div_(self._scales)
+        inputs = self._scaled(batch(self._inputs))
         rate = self._schedule.dropout
         dropout = batch(self._kept_units) / (1 - rate) if rate else None
         outputs, traces = self.stack.forward(inputs, dropout)
@@ -110,8 +110,11 @@ class StackTraining:
         slopes = self._loss(outputs, inputs, batch(self._targets))
         self._adam.step(self.stack.backward(traces, slopes.div_(rows.shape[1])))
 
+    def _scaled(self, inputs: Tensor) -> Tensor:
+        return inputs.to(torch.float32, copy=True).sub_(self._offsets).div_(self._scales)
+
     def _validate(self, seen: Tensor, orders: NDArray[np.int64]) -> None:
-        scores = self.stack.infer(self._validation_inputs)[..., 0].cpu().numpy()
+        scores = self.stack.infer(self._validation_inputs, self._scaled)[..., 0].cpu().numpy()
         shuffled = seen.cpu().numpy()
         for group, validation in enumerate(self._validations):
             training_scores = np.empty_like(shuffled[group])
@@ -126,3 +129,10 @@ class StackTraining:
     def restore(self, state: list[Tensor]) -> None:
         for tensor, saved in zip(self.state(), state, strict=True):
             tensor.copy_(saved)
+
+
+def _joined(arrays: Sequence[NDArray[Any]]) -> Tensor:
+    """A lone array is not copied."""
+    return torch.from_numpy(
+        np.concatenate(arrays) if arrays[1:] else np.require(arrays[0], None, "CW")
+    )

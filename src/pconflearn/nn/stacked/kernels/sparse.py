@@ -30,14 +30,18 @@ from pconflearn.nn.stacked.kernels.vectors import (
 _COLUMNS = 5 * LANES
 
 
-def weight_gradient(weight: Tensor, inputs: Tensor, places: Tensor, gradient: Tensor) -> Tensor:
-    """Of a "conv" layer, with the places that `spectral.forward` gave."""
+def weight_gradients(
+    weight: Tensor, inputs: Tensor, places: Tensor, gradient: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Of a "conv" layer's weight and bias, with the places that `spectral.forward` gave."""
     geometry = Geometry.of(weight, inputs)
-    lines = torch.zeros_like(_lines(weight))
+    run = padded(geometry.kernel * geometry.channels)
+    of_bias = weight.new_zeros(weight.shape[:2])
+    lines = weight.new_zeros(of_bias.numel(), geometry.kernel, run)
     arrays = map(channels_last, (inputs, places, gradient))
-    _sum_patches(geometry)(len(inputs), *arrays, lines.numpy())
+    _sum_patches(geometry)(len(inputs), *arrays, lines.numpy(), of_bias.view(-1).numpy())
     kernels = lines[..., : geometry.kernel * geometry.channels].unflatten(2, (geometry.kernel, -1))
-    return torch.reshape(kernels.permute(0, 3, 1, 2), weight.shape)
+    return torch.reshape(kernels.permute(0, 3, 1, 2), weight.shape), of_bias
 
 
 def input_gradient(weight: Tensor, inputs: Tensor, places: Tensor, gradient: Tensor) -> Tensor:
@@ -62,6 +66,14 @@ def _lines(weight: Tensor) -> Tensor:
     return F.pad(lines, (0, padded(lines.shape[2]) - lines.shape[2])).contiguous()
 
 
+@numba.njit(fastmath={"reassoc"})
+def _sum(numbers: Array) -> Any:
+    total = numbers.dtype.type(0)
+    for n in range(len(numbers)):
+        total += numbers[n]
+    return total
+
+
 @cache
 def _sum_patches(geometry: Geometry) -> Any:
     side, kernel, groups, channels, outputs = geometry
@@ -72,7 +84,9 @@ def _sum_patches(geometry: Geometry) -> Any:
     load_kernel, store_kernel = access(lines * run)
 
     @numba.njit
-    def sum_patches(rows: int, images: Array, places: Array, gradient: Array, sums: Array) -> None:
+    def sum_patches(
+        rows: int, images: Array, places: Array, gradient: Array, sums: Array, of_bias: Array
+    ) -> None:
         image = workspace(side * side * channels + run, images)
         starts, slopes = np.empty(windows, np.int32), np.empty(windows, images.dtype)
         for group in range(groups):
@@ -84,7 +98,8 @@ def _sum_patches(geometry: Geometry) -> Any:
                     for window in range(row * windows, (row + 1) * windows):
                         at = uintp(window * groups * outputs + output)
                         starts[uintp(count)], slopes[uintp(count)] = places[at], gradient[at]
-                        count += gradient[at] != 0
+                        count += (places[at] >= 0) & (gradient[at] != 0)
+                    of_bias[output] += _sum(slopes[:count])
                     for y in range(0, kernel, lines):
                         total = load_kernel(sums, (output * kernel + y) * run)
                         for n in range(count):
@@ -120,7 +135,7 @@ def _spread_kernels(geometry: Geometry) -> Any:
                             at = uintp((y * pooled + column) * groups * outputs + output)
                             n = uintp(count)
                             sources[n], targets[n], slopes[n] = output, places[at], gradient[at]
-                            count += gradient[at] != 0
+                            count += (places[at] >= 0) & (gradient[at] != 0)
                     for entry in range(count):
                         top, x = divmod(targets[entry], side)
                         source, slope = sources[entry] * kernel, slopes[entry]

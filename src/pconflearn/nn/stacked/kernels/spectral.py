@@ -69,7 +69,10 @@ def _cheapest_transforms(geometry: Geometry, dtype: torch.dtype) -> _Transforms:
 
 
 def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The outputs, and the place of each: the y * side + x of the patch that won its pool."""
+    """The outputs, and the place of each: the y * side + x of the patch that won its pool.
+
+    It is -1 where the ReLU passed nothing on.
+    """
     geometry = Geometry.of(weight, inputs)
     _, _, groups, _, outputs = geometry
     transforms = _cheapest_transforms(geometry, inputs.dtype)
@@ -210,4 +213,5 @@ def _pool(a: Any, b: Any, c: Any, d: Any, corner: int, side: int) -> tuple[Any, 
     upper, in_upper = if_greater(b, a, b, a), if_greater(b, a, corner + 1, corner)
     lower, in_lower = if_greater(d, c, d, c), if_greater(d, c, corner + side + 1, corner + side)
     best = if_greater(lower, upper, lower, upper)
-    return if_greater(0, best, 0, best), if_greater(lower, upper, in_lower, in_upper)
+    place = if_greater(lower, upper, in_lower, in_upper)
+    return if_greater(0, best, 0, best), if_greater(best, 0, place, -1)

@@ -65,7 +65,9 @@ class Capacity(ImageGrid):
     def _on_gaussians(self) -> list[Point]:
         if not self.given.setups:
             return []
-        schedule = {key: self.facts[key] for key in ("epochs", "batch_size", "learning_rate")}
+        # The data set's own, as fewer epochs here would leave the network short of its minimum.
+        usual = self.original.facts
+        schedule = {key: usual[key] for key in ("epochs", "batch_size", "learning_rate")}
         network = {"network": "mlp", "scaling": "channel_positives", "tie_break": _FINAL}
         network |= schedule | {"weight_decays": [LEAST_DECAY]}
         return [

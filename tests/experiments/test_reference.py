@@ -111,6 +111,7 @@ def test_replace_drops_the_old_rows_and_no_path_of_the_machine_is_kept(run_direc
     promote(new, reference, replace=True)
     assert accuracy_column(reference) == accuracy_column(new)
     assert str(tmp_path) not in (reference / "run.json").read_text()
+    assert Run.read(reference).config.device == "auto"  # or a GPU's rows could not be made again
 
 
 @pytest.mark.parametrize(

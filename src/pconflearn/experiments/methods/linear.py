@@ -58,7 +58,7 @@ def descend(
                 result[active[is_known]], active = ends[is_known], active[~is_known]
             if not len(active):
                 break
-            given = (each[active] for each in (result, half_design, gain, drift))
+            given = result[active], half_design[active], gain[active], drift[active]
             result[active] = _advance(*given, until - done)
     return result
 

@@ -9,7 +9,11 @@ from pconflearn.core.scaling import Scaling
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.nn.architectures import Architecture, Parameters
 
-_ACTIVATIONS = {"relu": lambda x: np.maximum(x, 0), "tanh": np.tanh, "none": np.asarray}
+_ACTIVATIONS: dict[str, Any] = {
+    "relu": lambda x: np.maximum(x, 0),
+    "tanh": np.tanh,
+    "none": np.asarray,
+}
 
 
 def network_arrays(parameters: Parameters, scaling: Scaling) -> Arrays:

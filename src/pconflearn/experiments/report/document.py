@@ -33,7 +33,7 @@ from pconflearn.experiments.report.section import (
     Results,
     section_of,
 )
-from pconflearn.experiments.report.settings_table import settings_table
+from pconflearn.experiments.report.settings_table import settings_tables
 from pconflearn.experiments.report.statistics import method_means
 
 _TITLE = "Binary Classification from Positive-Confidence Data"
@@ -87,9 +87,11 @@ class Report:
             f"In the experiment {name}, {counted(n, 'fit')} failed." for name, n in failed.items()
         )
         caveats = sentences(self._scale(), *failures)
-        prose = Prose(find(self._summaries(), self._claims, caveats), self._config.statistics.alpha)
+        explanation = sentences(*(s.headline(own) for s, own in self._results.items()))
+        found = find(self._summaries(), self._claims, caveats, explanation)
+        prose = Prose(found, self._config.statistics.alpha)
         rules = prose.part("rules") if self._claims["counts"].any() else []
-        appendix = [*self._guide(prose), Chapter("Settings", [made, settings_table(experiments)])]
+        appendix = [*self._guide(prose), Chapter("Settings", [made, *settings_tables(experiments)])]
         if any(len(self._claims_of(section)) for section in self._of(PAPER)):
             return self._paper(prose, rules, appendix)
         chapters = [Chapter("Method", [*prose.part("short_method"), *rules])]

@@ -63,10 +63,15 @@ class Findings:
     caveats: str
     logit_regression: list[Case]
     has_pu: bool
+    # Where a lead over Weighted comes from, if the run looked.
+    explanation: str
 
 
 def find(
-    summaries: Mapping[ReportSection, pd.DataFrame], claims: pd.DataFrame, caveats: str
+    summaries: Mapping[ReportSection, pd.DataFrame],
+    claims: pd.DataFrame,
+    caveats: str,
+    explanation: str,
 ) -> Findings:
     papers = [section for section in summaries if section.part == PAPER]
     posters = claims[claims["counts"] & (claims["source"] == POSTER)]
@@ -85,6 +90,7 @@ def find(
         caveats=caveats,
         logit_regression=[case for pair in summaries.items() for case in _cases(*pair)],
         has_pu=any("nnpu" in section.experiment.methods for section in summaries),
+        explanation=explanation,
     )
 
 

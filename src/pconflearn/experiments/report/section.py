@@ -156,6 +156,10 @@ class ReportSection:
         """The gist of that, for the first page."""
         return []
 
+    def headline(self, results: Results) -> str:
+        """What it shows of where a lead over Weighted comes from, for the abstract."""
+        return ""
+
     def guide(self, summary: pd.DataFrame) -> dict[str, pd.Series]:
         """Each method's accuracy on each kind of confidence."""
         return {}

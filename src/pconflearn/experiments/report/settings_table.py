@@ -9,9 +9,11 @@ from pconflearn.experiments.report.labels import label
 from pconflearn.experiments.report.section import section_of
 
 _CHANGED = "changed"
+_CHARACTERS_A_LINE, _LINES_A_TABLE = 110, 32
 
 
-def settings_table(experiments: Sequence[BaseExperiment]) -> Table:
+def settings_tables(experiments: Sequence[BaseExperiment]) -> list[Table]:
+    """Several, so that none breaks over a page."""
     first = section_of(experiments[0])
     shared = [
         ("red entries", "the best method, and those that a 5% t-test ties with it", "P"),
@@ -26,7 +28,20 @@ def settings_table(experiments: Sequence[BaseExperiment]) -> Table:
         groups.append(_group(label(experiment.name), facts))
     key = "; ".join(f"{mark}: {meaning}" for mark, meaning in protocol.PROVENANCE.items())
     caption = f"This run's settings and where each comes from. {key}."
-    return Table("settings", caption, ["From", "Settings"], groups, word_columns=2, wraps=True)
+    parts: list[list[list[list[Cell]]]] = [[]]
+    for group in groups:
+        if parts[-1] and sum(map(_lines, [*parts[-1], group])) > _LINES_A_TABLE:
+            parts.append([])
+        parts[-1].append(group)
+    captions = [caption, *["This run's settings, continued."] * (len(parts) - 1)]
+    return [
+        Table(f"settings-{number}", text, ["From", "Settings"], part, word_columns=2, wraps=True)
+        for number, (text, part) in enumerate(zip(captions, parts, strict=True), start=1)
+    ]
+
+
+def _lines(group: list[list[Cell]]) -> int:
+    return sum(1 + len(row[-1].text) // _CHARACTERS_A_LINE for row in group)
 
 
 def _setting_row(setting: protocol.Setting, used: object) -> tuple[str, str, str]:

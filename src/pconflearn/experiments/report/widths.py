@@ -35,7 +35,7 @@ def fitted(table: Table) -> FittedTable:
     room = _TEXT_POINTS if table.has_file else _OUR_TEXT_POINTS
     for blocks in range(1, 1 + max(1, numbers if table.has_file else 1)):
         folded = _folded(table, blocks)
-        is_long = table.wraps or sum(map(len, folded.groups)) > _ROWS_ON_A_PAGE
+        is_long = sum(map(len, folded.groups)) > _ROWS_ON_A_PAGE
         widths = _column_widths(folded)
         for size, digit, gap in _STYLES:
             if table.wraps or digit * sum(widths) + 2 * gap * len(widths) <= room:

@@ -25,8 +25,8 @@ from pconflearn.experiments.results.run_record import Record, read_record, write
 from pconflearn.experiments.results.study_table import read_study
 from pconflearn.experiments.results.trials_table import KEY, experiment_rows, read_trials, write_csv
 
-# They may name folders of one machine, and decide no result.
-_PRIVATE = ("mirrors", "data_dir", "download", "slurm")
+# They describe one machine, and no row records them among its settings.
+_PRIVATE = ("mirrors", "data_dir", "download", "slurm", "device")
 _REPLACE = "add --replace to drop the reference's rows"
 
 

@@ -20,7 +20,7 @@ from pconflearn.experiments.runs.lock import exit_with_run
 
 # In a job's folder: the size of each output, by which one that was cut off later is known.
 SIZES = "sizes.json"
-_validating = cache(validate_call)
+_validating: Callable[[Callable[..., None]], Callable[..., None]] = cache(validate_call)
 
 
 def call(step: Callable[..., None], arguments: dict[str, Any]) -> None:

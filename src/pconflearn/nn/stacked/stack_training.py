@@ -134,5 +134,5 @@ class StackTraining:
 def _joined(arrays: Sequence[NDArray[Any]]) -> Tensor:
     """A lone array is not copied."""
     return torch.from_numpy(
-        np.concatenate(arrays) if arrays[1:] else np.require(arrays[0], None, "CW")
+        np.concatenate(arrays) if arrays[1:] else np.require(arrays[0], None, ["C", "W"])
     )

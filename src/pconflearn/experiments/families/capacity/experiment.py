@@ -68,7 +68,7 @@ class Capacity(ImageGrid):
         # The data set's own, as fewer epochs here would leave the network short of its minimum.
         usual = self.original.facts
         schedule = {key: usual[key] for key in ("epochs", "batch_size", "learning_rate")}
-        network = {"network": "mlp", "scaling": "channel_positives", "tie_break": _FINAL}
+        network: RawConfig = {"network": "mlp", "scaling": "channel_positives", "tie_break": _FINAL}
         network |= schedule | {"weight_decays": [LEAST_DECAY]}
         return [
             Point(model, {"model": model}, self._gaussians(learner, changes))
@@ -76,7 +76,7 @@ class Capacity(ImageGrid):
         ]
 
     def _gaussians(self, learner: str, changes: RawConfig) -> Synthetic:
-        usual = Synthetic("synthetic", self.config).given
+        usual = Synthetic("synthetic", self.config).resolved
         section = self.given.over(usual).changed({"epochs": usual.epochs} | changes)
         experiment = Synthetic(self.name, self.config, section)
         experiment.learner = learner
@@ -84,13 +84,13 @@ class Capacity(ImageGrid):
 
     def check(self) -> None:
         require_known(f"{self.name} setup", self.given.setups, list(SETUPS))
-        super().check()
-        for name in self.methods:
+        for name in filter(self.applicable.__contains__, self.methods):
             if name in self.config.tune or not issubclass(self.method(name), Objective):
                 raise UserError(
                     f"{self.name} compares fixed weights on the logistic loss, and {name} is more "
                     f"than that: take it off {self.name}.methods"
                 )
+        super().check()
 
 
 EXPERIMENTS = {"capacity": Capacity}

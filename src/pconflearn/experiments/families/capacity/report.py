@@ -10,7 +10,7 @@ from pconflearn.experiments import protocol
 from pconflearn.experiments.about import about
 from pconflearn.experiments.families.capacity.experiment import Capacity
 from pconflearn.experiments.families.capacity.predictions import PREDICTIONS, Lead
-from pconflearn.experiments.report.blocks import Table, cells
+from pconflearn.experiments.report.blocks import Table, cells, sentences
 from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legend, panels
 from pconflearn.experiments.report.claims import INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED
 from pconflearn.experiments.report.labels import label, number, with_interval
@@ -90,6 +90,30 @@ class CapacityReport(ReportSection):
 
     def discussion(self, results: Results) -> list[str]:
         return list(filter(None, [self._on_gaussians(results)]))
+
+    def headline(self, results: Results) -> str:
+        if not self._has(Lead("network", self._decays[0])) or not self._decays[1:]:
+            return ""
+        leads = {decay: self._lead(results, Lead("network", decay)) for decay in self._decays}
+        if any(pd.isna(lead.error) for lead in leads.values()):
+            return ""
+        least, *others = self._decays
+        peak = max(others, key=lambda decay: leads[decay].value)
+        text = self.text(
+            "capacity_headline",
+            run="In a reduced run on" if protocol.is_reduced(self.experiment) else "On",
+            title=label(self.experiment.given.dataset),
+            least=_power(least),
+            at_least=self._lead_text(results, Lead("network", least)),
+            peak=_power(peak),
+            at_peak=self._lead_text(results, Lead("network", peak)),
+        )
+        if not self._poster_lead:
+            return text
+        passing = [d for d, lead in leads.items() if lead.value >= self._poster_lead.value]
+        if not passing:
+            return sentences(text, self.text("capacity_falls_short"))
+        return sentences(text, self.text("capacity_reaches", decay=_power(passing[0])))
 
     def _on_gaussians(self, results: Results) -> str:
         if not self._has(Lead("line")):

@@ -10,4 +10,4 @@ from pconflearn.experiments.methods.objective import Objective
 class WeightedScaled(Objective):
     def weights(self, sample: Sample) -> RiskWeights:
         logit = sample.confidence_logit
-        return naive_weights(logit).times(np.mean(np.add(*pconf_weights(logit))))
+        return naive_weights(logit).times(np.add(*pconf_weights(logit)).mean(keepdims=True))

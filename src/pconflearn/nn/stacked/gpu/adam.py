@@ -16,5 +16,5 @@ def step(tensors: tuple[Tensor, ...], decays: Tensor, steps: Tensor, learning_ra
     networks, size = len(tensors[0]), tensors[0][0].numel()
     threads = CONSTANTS["THREADS"]
     blocks = ceil(size / (threads * CONSTANTS["AT_ONCE"])), networks, 1
-    arguments = *tensors, decays, steps, size, len(decays), float(learning_rate)
-    launch(SOURCE, "adam_step", CONSTANTS, blocks, threads, *arguments)
+    arguments = decays, steps, size, len(decays), float(learning_rate)
+    launch(SOURCE, "adam_step", CONSTANTS, blocks, threads, *tensors, *arguments)

@@ -73,7 +73,7 @@ class Stack:
             pooling = factors = None
             if layer.kind == "dense":
                 if x.dim() == 4:
-                    x = x.reshape(len(x), self.networks, -1).permute(1, 2, 0)
+                    x = x.unflatten(1, (self.networks, -1)).transpose(0, 1).flatten(2).mT
                 y = _activate(layer, dense.forward(weight, bias, x, self._compiles))
             elif layer.kind == "deconv":
                 y = _activate(layer, convolution.forward(layer, weight, bias, x))

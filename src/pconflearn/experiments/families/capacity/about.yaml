@@ -20,3 +20,6 @@ texts:
     It first reaches the poster's at {decay}. That shows where such a lead can arise, and not what
     the authors ran.
   capacity_falls_short: At no decay does it reach the poster's.
+  capacity_kept: >-
+    The main tables keep the protocol's settings, and a decay that matches the poster reproduces
+    nothing.

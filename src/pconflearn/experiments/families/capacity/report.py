@@ -13,7 +13,7 @@ from pconflearn.experiments.families.capacity.predictions import PREDICTIONS, Le
 from pconflearn.experiments.report.blocks import Table, cells, sentences
 from pconflearn.experiments.report.canvas import POSTER_GREY, Drawing, add_legend, panels
 from pconflearn.experiments.report.claims import INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED
-from pconflearn.experiments.report.labels import label, number, with_interval
+from pconflearn.experiments.report.labels import label, number, signed, with_interval
 from pconflearn.experiments.report.poster import poster_cells, poster_lead
 from pconflearn.experiments.report.section import DISCUSSION, Figure, ReportSection, Results
 from pconflearn.experiments.report.statistics import LEAD, Measurement, mean_by_trial
@@ -89,31 +89,70 @@ class CapacityReport(ReportSection):
         return [setting, *self.explain(self.experiment.methods)]
 
     def discussion(self, results: Results) -> list[str]:
-        return list(filter(None, [self._on_gaussians(results)]))
+        decay = self._reaching(results) or self._peak(results)
+        at_decay = [self._beside(results, decay), self._by_pair(results, decay)] if decay else []
+        return [sentences(*at_decay, self._on_gaussians(results), self.text("capacity_kept"))]
 
     def headline(self, results: Results) -> str:
-        if not self._has(Lead("network", self._decays[0])) or not self._decays[1:]:
+        if not (peak := self._peak(results)):
             return ""
-        leads = {decay: self._lead(results, Lead("network", decay)) for decay in self._decays}
-        if any(pd.isna(lead.error) for lead in leads.values()):
-            return ""
-        least, *others = self._decays
-        peak = max(others, key=lambda decay: leads[decay].value)
         text = self.text(
             "capacity_headline",
             run="In a reduced run on" if protocol.is_reduced(self.experiment) else "On",
             title=label(self.experiment.given.dataset),
-            least=_power(least),
-            at_least=self._lead_text(results, Lead("network", least)),
+            least=_power(self._decays[0]),
+            at_least=self._lead_text(results, Lead("network", self._decays[0])),
             peak=_power(peak),
             at_peak=self._lead_text(results, Lead("network", peak)),
         )
+        if reaching := self._reaching(results):
+            return sentences(text, self.text("capacity_reaches", decay=_power(reaching)))
+        return sentences(text, self.text("capacity_falls_short") * bool(self._poster_lead))
+
+    def _network_leads(self, results: Results) -> pd.Series:
+        """By decay. It is empty unless each has an interval."""
+        decays = self._decays * self._has(Lead("network", self._decays[0]))
+        leads = {decay: self._lead(results, Lead("network", decay)) for decay in decays}
+        is_whole = all(pd.notna(lead.error) for lead in leads.values())
+        return pd.Series({d: lead.value for d, lead in leads.items() if is_whole}, dtype=float)
+
+    def _peak(self, results: Results) -> float | None:
+        """Of the decays above the least, that with the largest lead."""
+        leads = self._network_leads(results).iloc[1:]
+        return float(leads.idxmax()) if len(leads) else None
+
+    def _reaching(self, results: Results) -> float | None:
+        """The least decay with a lead as large as the poster's."""
+        leads = self._network_leads(results)
+        goal = self._poster_lead.value if self._poster_lead else np.inf
+        return next(iter(leads.index[leads >= goal]), None)
+
+    def _beside(self, results: Results, decay: float) -> str:
+        others = {
+            "over the control": Lead("network", decay, _CONTROL),
+            "at the selected epoch": Lead("selected", decay),
+            "for the narrow network": Lead("narrow", decay),
+            "for the line": Lead("line", decay),
+            "in AUC": Lead("network", decay, metric="auc"),
+        }
+        each = [f"{self._lead_text(results, x)} {how}" for how, x in others.items() if self._has(x)]
+        own = self._lead_text(results, Lead("network", decay))
+        return f"At a decay of {_power(decay)}, the network's lead is {own}. It is {listed(each)}."
+
+    def _by_pair(self, results: Results, decay: float) -> str:
         if not self._poster_lead:
-            return text
-        passing = [d for d, lead in leads.items() if lead.value >= self._poster_lead.value]
-        if not passing:
-            return sentences(text, self.text("capacity_falls_short"))
-        return sentences(text, self.text("capacity_reaches", decay=_power(passing[0])))
+            return ""
+        given, means = self.experiment.given, results.summary.set_index(["method", "task"])["mean"]
+        ours = (means["pconf"] - means["weighted"])[self._tasks["network", decay]]
+        ours = ours.set_axis(given.negatives)
+        poster = poster_cells(given.dataset)
+        theirs = pd.Series({pair: poster_lead(poster, [pair]).value for pair in given.negatives})
+        tops = [listed(list(map(label, leads.nlargest(3).index))) for leads in (ours, theirs)]
+        most = (ours - theirs).abs().idxmax()
+        return (
+            f"It is largest on {tops[0]}, and the poster's on {tops[1]}. The two differ most on "
+            f"{label(most)}, with {signed(ours[most])} for the poster's {signed(theirs[most])}."
+        )
 
     def _on_gaussians(self, results: Results) -> str:
         if not self._has(Lead("line")):

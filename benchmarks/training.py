@@ -17,6 +17,7 @@ from pconflearn.experiments.datasets.arrays import load_arrays, load_images, sav
 from pconflearn.experiments.experiment import Experiment
 from pconflearn.experiments.families.images.experiment import Images
 from pconflearn.experiments.jobs import File, Job, each_file
+from pconflearn.experiments.methods.models import load_models
 from pconflearn.experiments.methods.registry import AUXILIARY
 from pconflearn.experiments.methods.runtime import Runtime
 from pconflearn.experiments.protocol import TRIALS
@@ -40,6 +41,8 @@ _OWN_EPOCHS, _OWN_ROUNDS = 3, 10
 class _Race:
     def __init__(self, device: torch.device, compiles: bool) -> None:
         self.ours = Side()
+        # What our jobs record of their fits, which leaves out their files.
+        self.fit_seconds = 0.0
         self._habits = {"plain": Habits(False, device), "tuned": Habits(True, device, compiles)}
         if device.type == "cuda":
             self._habits["graphed"] = Habits(True, device, is_graphed=True)
@@ -59,7 +62,16 @@ class _Race:
         seconds = {name: side.seconds for name, side in self.sides.items()}
         seconds["ours"] /= our_trials
         memory = {name: side.peak_megabytes for name, side in self.sides.items()}
-        return {
+        fits = (
+            {
+                "speedup_of_fits_over_tuned": round(
+                    seconds["tuned"] * our_trials / self.fit_seconds, 2
+                )
+            }
+            if self.fit_seconds
+            else {}
+        )
+        return fits | {
             "speedup": round(seconds["plain"] / seconds["ours"], 2),
             **{
                 f"speedup_over_{name}": round(seconds[name] / seconds["ours"], 2)
@@ -154,6 +166,8 @@ def _time_gaussians(experiment: Experiment, jobs: _Jobs, race: _Race) -> None:
         for method in experiment.methods:
             race.ours.warm_up(run_job, jobs.arguments(task.models(method, (0,)).job))
             race.ours.run(run_job, jobs.arguments(task.models(method, jobs.trials).job))
+            records = load_models(*jobs.made(task.models(method, jobs.trials))).records
+            race.fit_seconds += sum(record["seconds"] for record in records.values())
 
 
 def _time_images(experiment: Images, jobs: _Jobs, race: _Race) -> None:

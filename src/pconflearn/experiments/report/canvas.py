@@ -50,13 +50,13 @@ def name_rows(axes: Any, names: Sequence[str]) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
 
 
-def add_legend(figure: Drawing) -> None:
+def add_legend(figure: Drawing, columns: int = 5) -> None:
     entries = {
         name: handle
         for axes in figure.axes
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=5)
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 
 def plot_by_setup(points: pd.DataFrame, x_label: str, labels: Mapping[str, str]) -> Drawing:

@@ -12,7 +12,7 @@ from torch import Tensor
 from pconflearn.nn.torch_internals import onednn_linear as linear
 
 _SMALL_LAYER = 100_000
-# Only the CNN's hidden layers are so wide that skipping their ReLUs' zeros repays the compiling.
+# Only in a layer so wide does skipping the ReLU's zeros repay the compiling.
 _SPARSE_MIN_WIDTH = 400
 # Below this many multiply-adds, oneDNN's cost per call outweighs its speed.
 _ONEDNN_MIN_WORK = 5_000_000
@@ -24,6 +24,12 @@ _PREFERS_ONEDNN = (
     and _CPU_INFO.exists()
     and "AuthenticAMD" in _CPU_INFO.read_text()
 )
+
+
+def is_worth_compiling(weight: Tensor) -> bool:
+    """Of a stack's first layer. A lone or a small network is trained too soon to repay that."""
+    networks, _, features = weight.shape[:3]
+    return _PREFERS_ONEDNN and weight.is_cpu and networks > 1 and features >= _SPARSE_MIN_WIDTH
 
 
 def _is_for_onednn(left: Tensor, columns: int) -> bool:
@@ -46,7 +52,7 @@ def multiply(left: Tensor, right: Tensor, compiles: bool = False) -> Tensor:
         pairs = zip(left, right, strict=True)
         products: list[Tensor] = [linear(a, _packed(b.T), None, "none", [], "") for a, b in pairs]
         return products[0][None] if len(products) == 1 else torch.stack(products)
-    if compiles and _PREFERS_ONEDNN and left.is_cpu:
+    if compiles:
         from pconflearn.nn.stacked.kernels import small
 
         if small.suits(left, right):
@@ -74,7 +80,12 @@ def backward(
 
         of_inputs = sparse.multiply(gradient.mT, weight).mT
         return sparse.multiply(gradient, inputs.mT), gradient.sum(2), of_inputs
-    of_weight = multiply(gradient.reshape(groups, -1, rows), inputs.mT, compiles).view(weight.shape)
+    by_group = gradient.reshape(groups, -1, rows)
+    if compiles and not to_inputs:
+        from pconflearn.nn.stacked.kernels import sparse
+
+        return sparse.multiply(by_group, inputs.mT).view(weight.shape), gradient.sum(2), gradient
+    of_weight = multiply(by_group, inputs.mT, compiles).view(weight.shape)
     if not to_inputs:
         return of_weight, gradient.sum(2), gradient
     # A transposed left side is copied, which only a stack of small layers can afford.

@@ -20,8 +20,6 @@ from pconflearn.nn.torch_internals import tanh_backward, threshold_backward
 # Rows in one pass when not training. On a CPU, few enough for the activations to stay in cache.
 _ROWS_PER_PASS = 500
 _ROWS_PER_CPU_CONVOLUTION = 100
-# A dense network with fewer inputs, or a lone one, is trained too soon to repay the compiling.
-_FEATURES_WORTH_COMPILING = 500
 
 
 class Trace(NamedTuple):
@@ -45,12 +43,11 @@ class Stack:
         self.groups = len(groups)
         self.members = members
         self.networks = self.groups * members
-        self._compiles = members > 1 and architecture[0].inputs >= _FEATURES_WORTH_COMPILING
         self.parameters = [
             torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device)
             for arrays in zip(*groups, strict=True)
         ]
-
+        self._compiles = dense.is_worth_compiling(self.parameters[0])
         self._layers = list(
             zip(architecture, self.parameters[::2], self.parameters[1::2], strict=True)
         )

@@ -100,7 +100,7 @@ class StackTraining:
         flat_rows = rows.flatten()
 
         def batch(tensor: Tensor) -> Tensor:
-            return tensor.index_select(0, flat_rows).view(*rows.shape, *tensor.shape[1:])
+            return tensor.flatten(1).index_select(0, flat_rows).view(*rows.shape, *tensor.shape[1:])
 
         inputs = self._scaled(batch(self._inputs))
         rate = self._schedule.dropout

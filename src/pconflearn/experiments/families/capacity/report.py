@@ -74,7 +74,7 @@ class CapacityReport(ReportSection):
 
     def figures(self) -> list[Figure]:
         caption = (
-            f"Pconf's lead against the weight decay, as a mean over {self._scope}, with "
+            f"Pconf's lead over Weighted by weight decay, as a mean over {self._scope}, with "
             f"{self._level} intervals that are not corrected for their number."
         )
         return [self.figure("leads", caption, self._draw)] if self._curves else []
@@ -150,7 +150,8 @@ class CapacityReport(ReportSection):
         tops = [listed(list(map(label, leads.nlargest(3).index))) for leads in (ours, theirs)]
         most = (ours - theirs).abs().idxmax()
         return (
-            f"It is largest on {tops[0]}, and the poster's on {tops[1]}. The two differ most on "
+            f"Pair by pair, it is largest on {tops[0]}, and the poster's on {tops[1]}. "
+            "The two differ most on "
             f"{label(most)}, with {signed(ours[most])} for the poster's {signed(theirs[most])}."
         )
 
@@ -159,7 +160,7 @@ class CapacityReport(ReportSection):
             return ""
         each = [
             f"{self._lead_text(results, Lead(model))} with {name} ("
-            + " to ".join(self._accuracy(results, model, None, m) for m in ("pconf", "weighted"))
+            + " vs ".join(self._accuracy(results, model, None, m) for m in ("pconf", "weighted"))
             + ")"
             for model, name in (("line", "the paper's line"), ("network", "a network"))
         ]
@@ -227,16 +228,17 @@ class CapacityReport(ReportSection):
         return with_interval(measured.value, *measured.interval(self.statistics.alpha))
 
     def _draw(self, results: Results) -> Drawing:
-        figure, row = panels(2.5, 2, sharey=True)
+        figure, row = panels(3.0, 2, sharey=True)
         for axes, metric, title in zip(row, ("accuracy", "auc"), ("accuracy", "AUC"), strict=True):
-            for curve in self._curves:
+            for place, curve in enumerate(self._curves):
                 leads = [curve._replace(decay=decay, metric=metric) for decay in self._decays]
                 measured = [self._lead(results, lead) for lead in leads]
                 values = np.array([each.value for each in measured])
                 ends = np.transpose([each.interval(self.statistics.alpha) for each in measured])
                 is_control = curve.rival == _CONTROL
                 axes.errorbar(
-                    self._decays,
+                    # A little apart, so that the intervals do not hide each other.
+                    np.multiply(self._decays, 1.12 ** (place - len(self._curves) // 2)),
                     values,
                     abs(ends - values),
                     fmt="s:" if is_control else "o-",
@@ -247,11 +249,14 @@ class CapacityReport(ReportSection):
                 )
             axes.axhline(0, color="black", linewidth=0.5)
             axes.set(title=f"Lead in {title}", xlabel="Weight decay", xscale="log")
+            ticks = [decay for decay in self._decays if _power(decay).startswith("1e")]
+            axes.set_xticks(ticks or self._decays, map(_power, ticks or self._decays))
+            axes.minorticks_off()
         if self._poster_lead:
             style = {"color": POSTER_GREY, "linestyle": "dashed", "linewidth": 1}
             row[0].axhline(self._poster_lead.value, label="The poster", **style)
-        row[0].set_ylabel("Pconf less Weighted (points)")
-        add_legend(figure)
+        row[0].set_ylabel("Points")
+        add_legend(figure, columns=3)
         return figure
 
 

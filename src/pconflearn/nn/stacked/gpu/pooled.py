@@ -13,7 +13,7 @@ SOURCE = Path(__file__).with_suffix(".cu")
 _THREADS, _WARP = 128, 32
 # Rows in each partial sum of a weight's gradient.
 _SLICE_ROWS = 10
-# How the work is dealt to threads, by the layer's outputs. The quickest found on an H100.
+# How the work is dealt to threads, by the layer's outputs. Each tile fits the registers.
 _TILES = {
     18: {
         "FORWARD_OUTPUTS": 18,

@@ -67,6 +67,7 @@ nav:
       - Which method to use: explanation/guide.md
       - The protocol: explanation/protocol.md
       - The results: explanation/results.md
+      - Where a lead comes from: explanation/capacity.md
       - Beyond the paper: explanation/beyond.md
       - The cache and faults: explanation/cache.md
       - Performance: explanation/performance.md

@@ -179,7 +179,10 @@ def _loop(
                 step(batch)
             return
         for rows in torch.randperm(len(data[0]), device=habits.device).split(_BATCH):
-            graph.run(step_on, rows) if habits.is_graphed else step_on(rows)
+            if habits.is_graphed:
+                graph.run(step_on, rows)
+            else:
+                step_on(rows)
 
     return run_epoch
 

@@ -62,21 +62,12 @@ class _Race:
         seconds = {name: side.seconds for name, side in self.sides.items()}
         seconds["ours"] /= our_trials
         memory = {name: side.peak_megabytes for name, side in self.sides.items()}
-        fits = (
-            {
-                "speedup_of_fits_over_tuned": round(
-                    seconds["tuned"] * our_trials / self.fit_seconds, 2
-                )
-            }
-            if self.fit_seconds
-            else {}
-        )
-        return fits | {
-            "speedup": round(seconds["plain"] / seconds["ours"], 2),
-            **{
-                f"speedup_over_{name}": round(seconds[name] / seconds["ours"], 2)
-                for name in self._habits.keys() - {"plain"}
-            },
+        speedups = {"speedup": seconds["plain"] / seconds["ours"]}
+        for name in list(self._habits)[1:]:
+            speedups[f"speedup_over_{name}"] = seconds[name] / seconds["ours"]
+        if fit_seconds := self.fit_seconds / our_trials:
+            speedups["speedup_of_fits_over_tuned"] = seconds["tuned"] / fit_seconds
+        return {name: round(ratio, 2) for name, ratio in speedups.items()} | {
             "seconds": {name: round(value, 4) for name, value in seconds.items()},
             "peak_memory_mb": memory | {"ours_on_gpu": self.ours.peak_gpu_megabytes},
         }

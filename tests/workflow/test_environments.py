@@ -34,8 +34,8 @@ ON_CONDA = {
     "threadpoolctl": "scikit-learn",
     "joblib": "scikit-learn",
 }
-# This file looks for the package first, and does without it.
-OPTIONAL = {("sources.py", "torchvision")}
+# These files look for the package first, and do without it.
+OPTIONAL = {("sources.py", "torchvision"), ("launch.py", "cuda")}
 # The estimator imports these files only when it is given a DataFrame, which no job does.
 OPTIONAL |= {("frames.py", "pyarrow"), ("typed_columns.py", "pyarrow")}
 

@@ -19,7 +19,16 @@ STUDIES = ["theory", "real_tables", "votes_population"]
 NO_SWEEPS = {name: [] for name in ("size", "floor", "noise", "skew", "rounding", "stated_share")}
 PAIR = {"positives": ["coat"], "negatives": ["bag"], "C": 0.01}
 EVERY_FAMILY = {
-    "experiments": ["noise", "digits", "mine", "fashion_mnist_h", "sweeps", "steps", *STUDIES],
+    "experiments": [
+        "noise",
+        "digits",
+        "mine",
+        "fashion_mnist_h",
+        "sweeps",
+        "steps",
+        "capacity",
+        *STUDIES,
+    ],
     "trials": 1,
     "mirrors": ["."],
     "synthetic": {"unlabelled": 8, "epochs": 5},
@@ -37,6 +46,14 @@ EVERY_FAMILY = {
     },
     "fashion_mnist_h": PAIR | {"methods": ["pconf", "supervised"]},
     "sweeps": NO_SWEEPS | {"setups": ["A"], "skew": [0.3], "methods": ["weighted"]},
+    "capacity": {
+        "dataset": "digits",
+        "negatives": ["one"],
+        "methods": ["weighted_scaled"],
+        "models": ["line"],
+        "weight_decays": [0.1],
+        "setups": ["A"],
+    },
     "own_sweeps": {
         "steps": {
             "experiment": "synthetic",

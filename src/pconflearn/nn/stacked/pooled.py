@@ -1,7 +1,6 @@
 """A "conv" layer whole: the convolution, its 2x2 max-pool and its ReLU.
 
-A CPU and a GPU each run compiled code of ours. The CPU's is imported late: a GPU, or a dense
-network, needs no Numba.
+A CPU and a GPU each run compiled code of ours. The CPU's is imported late, as it needs Numba.
 """
 
 from typing import NamedTuple

@@ -10,9 +10,9 @@ from pconflearn.core.logits import Floats
 from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Trial
 from pconflearn.experiments.methods.base import Method, NetworkSettings
-from pconflearn.experiments.methods.learners.network import outputs_for_testing
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.methods.testing_networks import outputs_for_testing
 from pconflearn.nn.architectures import autoencoder
 
 

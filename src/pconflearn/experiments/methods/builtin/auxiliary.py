@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.experiments.methods.base import BaseMethod
-from pconflearn.experiments.methods.learners.network import outputs_for_testing
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.methods.testing_networks import outputs_for_testing
 from pconflearn.nn.architectures import classifier
 
 

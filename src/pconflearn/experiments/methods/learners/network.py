@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pconflearn.core.risk import logistic_risk, zero_one_risk
-from pconflearn.experiments.datasets.arrays import Arrays
 from pconflearn.experiments.datasets.samples import Sample, Trial
 from pconflearn.experiments.methods.base import NetworkSettings
 from pconflearn.experiments.methods.models import Model
 from pconflearn.experiments.methods.objective import Objective
 from pconflearn.experiments.methods.own_file import module_of
 from pconflearn.experiments.methods.runtime import Runtime
-from pconflearn.experiments.methods.stored_networks import dense_outputs
-from pconflearn.nn.architectures import Architecture, classifier
+from pconflearn.experiments.methods.testing_networks import outputs_for_testing
+from pconflearn.nn.architectures import classifier
 
 if TYPE_CHECKING:
     from pconflearn.nn.problems import Metric
@@ -105,13 +104,3 @@ class Network(Selecting, Objective):
 
 
 LEARNER = Network
-
-
-def outputs_for_testing(
-    architecture: Architecture, arrays: Arrays, inputs: NDArray[Any], runtime: Runtime
-) -> NDArray[np.float32]:
-    if all(layer.kind == "dense" for layer in architecture):
-        return dense_outputs(architecture, arrays, inputs)
-    from pconflearn.experiments.methods.networks import network_outputs
-
-    return network_outputs(architecture, arrays, inputs, runtime)

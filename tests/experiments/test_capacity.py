@@ -39,7 +39,14 @@ def test_one_training_gives_each_decay_and_rule_what_its_own_would(run_directly,
 
 @pytest.mark.parametrize(("model", "widths"), [("narrow", [10, 10, 10, 1]), ("line", [1])])
 def test_a_smaller_model_learns_from_the_protocols_confidences(tmp_path, model, widths):
-    run = Steps("capacity", tmp_path, {"capacity": SMALL | {"models": [model, "network"]}})
+    file = tmp_path / "network.py"  # the data set's own, which must not replace the model
+    file.write_text(
+        "from torch import nn\n\n\ndef network(input_shape):\n"
+        "    return nn.Sequential(nn.Flatten(), nn.Linear(64, 7), nn.Linear(7, 1))\n"
+    )
+    digits = {"network_file": str(file), "methods": ["pconf"]}
+    section = SMALL | {"models": [model, "network"]}
+    run = Steps("capacity", tmp_path, {"capacity": section, "digits": digits})
     arrays = run.models("pconf")[0].arrays
     assert [len(array) for name, array in arrays.items() if "parameter" in name][::2] == widths
     tasks = run.experiment.list_tasks()

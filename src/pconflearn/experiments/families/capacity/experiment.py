@@ -1,6 +1,6 @@
 """Each model at each fixed weight decay on images, and a line and a network on the Gaussians."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pconflearn.core.errors import UserError
 from pconflearn.experiments.config.fields import Distinct, Positive, Some, Text, one_of
@@ -39,6 +39,10 @@ class Capacity(ImageGrid):
     coverage = ("negatives", "models", "weight_decays", "setups", "methods")
     varies = ("tie_break", "weight_decays")
     given: CapacitySection
+
+    def resolve(self) -> Any:
+        # The data set's own network would stand in for every model here.
+        return super().resolve().changed({"network_file": None})
 
     def list_points(self) -> list[Point]:
         return [*self._on_images(), *self._on_gaussians()]

@@ -66,14 +66,6 @@ def _lines(weight: Tensor) -> Tensor:
     return F.pad(lines, (0, padded(lines.shape[2]) - lines.shape[2])).contiguous()
 
 
-@numba.njit(fastmath={"reassoc"})
-def _sum(numbers: Array) -> Any:
-    total = numbers.dtype.type(0)
-    for n in range(len(numbers)):
-        total += numbers[n]
-    return total
-
-
 @cache
 def _sum_patches(geometry: Geometry) -> Any:
     side, kernel, groups, channels, outputs = geometry
@@ -99,7 +91,7 @@ def _sum_patches(geometry: Geometry) -> Any:
                         at = uintp(window * groups * outputs + output)
                         starts[uintp(count)], slopes[uintp(count)] = places[at], gradient[at]
                         count += (places[at] >= 0) & (gradient[at] != 0)
-                    of_bias[output] += _sum(slopes[:count])
+                    of_bias[output] += slopes[:count].sum()
                     for y in range(0, kernel, lines):
                         total = load_kernel(sums, (output * kernel + y) * run)
                         for n in range(count):

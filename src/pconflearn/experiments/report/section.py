@@ -56,8 +56,13 @@ class Results:
     def accuracies(self) -> dict[str, dict[str, pd.Series]]:
         return accuracies(self.rows)
 
-    def by_trial(self, tasks: list[str], method: str) -> pd.Series:
-        return mean_by_trial([self.accuracies[task][method] for task in tasks])
+    @cached_property
+    def aucs(self) -> dict[str, dict[str, pd.Series]]:
+        return accuracies(self.rows, "auc")
+
+    def by_trial(self, tasks: list[str], method: str, metric: str = "accuracy") -> pd.Series:
+        found = self.aucs if metric == "auc" else self.accuracies
+        return mean_by_trial([found[task][method] for task in tasks])
 
 
 @dataclass(frozen=True)

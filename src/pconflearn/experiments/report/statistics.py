@@ -142,11 +142,11 @@ def outcome(lead: float, p: float, alpha: float) -> str:
     return "beats" if lead > 0 else "loses"
 
 
-def accuracies(rows: pd.DataFrame) -> dict[str, dict[str, pd.Series]]:
+def accuracies(rows: pd.DataFrame, column: str = "accuracy") -> dict[str, dict[str, pd.Series]]:
     """One experiment's accuracies by task, method and trial. A failed trial is NaN."""
     tasks: dict[str, dict[str, pd.Series]] = {}
     for (task, method), cell in rows.groupby(["task", "method"], sort=False):
-        tasks.setdefault(task, {})[method] = cell.set_index("trial")["accuracy"]
+        tasks.setdefault(task, {})[method] = cell.set_index("trial")[column]
     return tasks
 
 

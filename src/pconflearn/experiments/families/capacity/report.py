@@ -16,7 +16,7 @@ from pconflearn.experiments.report.claims import INCONCLUSIVE, NOT_REPRODUCED, R
 from pconflearn.experiments.report.labels import label, number, signed, with_interval
 from pconflearn.experiments.report.poster import poster_cells, poster_lead
 from pconflearn.experiments.report.section import DISCUSSION, Figure, ReportSection, Results
-from pconflearn.experiments.report.statistics import LEAD, Measurement, mean_by_trial
+from pconflearn.experiments.report.statistics import LEAD, Measurement
 
 _MODELS = about("models")
 _CONTROL = "weighted_scaled"
@@ -44,7 +44,10 @@ class CapacityReport(ReportSection):
                 cells(
                     "" if place else _MODELS[model],
                     self.label(method),
-                    *(self._accuracy(results, model, decay, method) for decay in self._decays),
+                    *(
+                        number(self._accuracy(results, model, d, method), self.decimals)
+                        for d in self._decays
+                    ),
                 )
                 for place, method in enumerate(self.experiment.methods)
             ]
@@ -160,7 +163,7 @@ class CapacityReport(ReportSection):
             return ""
         each = [
             f"{self._lead_text(results, Lead(model))} with {name} ("
-            + " vs ".join(self._accuracy(results, model, None, m) for m in ("pconf", "weighted"))
+            + self.versus(*(self._accuracy(results, model, None, m) for m in ("pconf", "weighted")))
             + ")"
             for model, name in (("line", "the paper's line"), ("network", "a network"))
         ]
@@ -206,19 +209,13 @@ class CapacityReport(ReportSection):
         has_methods = {"pconf", lead.rival} <= set(self.experiment.methods)
         return has_methods and (lead.model, lead.decay) in self._tasks
 
-    def _mean(self, results: Results, lead: Lead, method: str) -> pd.Series:
-        """By trial."""
-        rows, tasks = results.rows, self._tasks[lead.model, lead.decay]
-        own = rows[rows["task"].isin(tasks) & (rows["method"] == method)].set_index("trial")
-        return mean_by_trial(cell[lead.metric] for _, cell in own.groupby("task"))
-
-    def _accuracy(self, results: Results, model: str, decay: float | None, method: str) -> str:
-        return number(
-            self._mean(results, Lead(model, decay), method).mean(skipna=False), self.decimals
-        )
+    def _accuracy(self, results: Results, model: str, decay: float | None, method: str) -> float:
+        return float(results.by_trial(self._tasks[model, decay], method).mean(skipna=False))
 
     def _by_trial(self, results: Results, lead: Lead) -> pd.Series:
-        return self._mean(results, lead, "pconf") - self._mean(results, lead, lead.rival)
+        tasks = self._tasks[lead.model, lead.decay]
+        ours, theirs = (results.by_trial(tasks, m, lead.metric) for m in ("pconf", lead.rival))
+        return ours - theirs
 
     def _lead(self, results: Results, lead: Lead) -> Measurement:
         return Measurement.of(self._by_trial(results, lead), LEAD)

@@ -30,16 +30,20 @@ def unbroken(tmp_path_factory):
     return accuracy_column(folder)
 
 
+def is_training(process):
+    has_log = any(JOB in file.path for file in process.open_files())
+    return has_log and process.name().startswith("python") and "-IS" not in process.cmdline()
+
+
 @pytest.fixture
-def live(tmp_path):
+def live(tmp_path, request):
     """A run whose training job has saved a checkpoint, and is held still."""
     project = Project(tmp_path / "project")
     project.configure(**ONE_LONG_JOB)
-    project.process = project.start(TARGET)
+    project.process = project.start(TARGET, *getattr(request, "param", ()))
     (checkpoint,) = wait_for(lambda: list(project.results.glob(f"work/{JOB}/*/*.checkpoint")))
     project.models = checkpoint.with_name("models.npz")
-    children = psutil.Process(project.process.pid).children(recursive=True)
-    (project.job,) = (child for child in children if child.cmdline()[1].endswith("step.py"))
+    (project.job,) = filter(is_training, psutil.Process(project.process.pid).children(True))
     project.job.suspend()
     yield project
     if project.process.poll() is None:
@@ -47,6 +51,10 @@ def live(tmp_path):
         project.process.wait()
 
 
+# A job that is given two threads starts anew, as a long one does.
+@pytest.mark.parametrize(
+    "live", [(), ("--set-threads", "train_images=2")], ids=["forked", "anew"], indirect=True
+)
 @pytest.mark.parametrize("fault", ["kill the job", "kill snakemake", "ctrl-c"])
 def test_the_same_command_resumes_and_gives_the_same_numbers(live, unbroken, fault):
     if fault == "kill the job":

@@ -15,6 +15,7 @@ from pconflearn.experiments.runs import snakemake_internals as ours
 asked = ours.current_invocation(workflow)
 found = {"is_main_process": ours.is_main_process(workflow), "uses_conda": ours.uses_conda(workflow)}
 found |= {"config_files": [f.name for f in asked.config_files], "assignments": asked.assignments}
+found["deploys_software"] = ours.deploys_software(workflow)
 
 onstart:
     found["outputs_to_make"] = list(map(str, ours.outputs_to_make(workflow)))
@@ -49,6 +50,7 @@ def test_a_snakefile_learns_how_it_was_called_and_what_will_run(tmp_path):
     assert json.loads((tmp_path / "found.json").read_text()) == {
         "is_main_process": True,
         "uses_conda": False,
+        "deploys_software": False,
         "config_files": ["a.yaml"],
         "assignments": ["trials=2"],
         "outputs_to_make": ["run/second"],

@@ -12,7 +12,6 @@ from pconflearn.experiments.runs.cluster import resources as requests
 
 # The reference's rows, record and figures of single trials are committed, not made.
 IS_REFERENCE = CONFIG.name == layout.REFERENCE
-IN_CONDA = snakemake_internals.uses_conda(workflow)
 CPU_ENV = f"{PROJECT}/envs/cpu.yaml"
 NETWORK_ENV = f"{PROJECT}/envs/{'gpu' if CONFIG.device == 'cuda' else 'cpu'}.yaml"
 
@@ -73,7 +72,7 @@ def script(name, *sources, **more):
     return {
         "code": lambda w: fingerprint(SCRIPTS / name, *CONTENTS.sources, *sources),
         "settings": lambda w: json.dumps(settings),
-        "command": lambda w, output: SNAPSHOT.command(name, IN_CONDA),
+        "command": lambda w, output: COMMANDS.of_script(name),
         "arguments": lambda w, input, output: json.dumps(
             settings | dict(w.items()) | named(input, output) | {"commit": SNAPSHOT.commit}
         ),

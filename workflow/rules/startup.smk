@@ -12,7 +12,7 @@ from pconflearn.experiments.report.run_summary import closing_words, failure_wor
 from pconflearn.experiments.runs import snakemake_internals, startup
 
 with startup.plain_errors():
-    PLAN, SNAPSHOT = startup.start(workflow, config)
+    PLAN, SNAPSHOT, COMMANDS = startup.start(workflow, config)
 CONFIG, CONTENTS, ROOT, WORK = PLAN.config, PLAN.contents, PLAN.root, PLAN.work
 
 

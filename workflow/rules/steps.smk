@@ -16,7 +16,7 @@ rule step:
     resources:
         **requests(lambda w: planned(w).cost, CONFIG),
     params:
-        command=lambda w, output: SNAPSHOT.command("step.py", IN_CONDA),
+        command=lambda w, output: COMMANDS.of_step(planned(w)),
         arguments=step_arguments(planned),
     message:
         "{wildcards.step} {wildcards.job}"
@@ -45,7 +45,7 @@ for download in DOWNLOADS:
         resources:
             **requests(lambda w, job=download: job.cost, CONFIG),
         params:
-            command=lambda w, output: SNAPSHOT.command("step.py", IN_CONDA),
+            command=lambda w, output, job=download: COMMANDS.of_step(job),
             arguments=step_arguments(lambda w, job=download: job),
         message:
             f"{download.place}: getting the data"

@@ -61,6 +61,11 @@ def uses_conda(workflow: Any) -> bool:
     return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
 
 
+def deploys_software(workflow: Any) -> bool:
+    """By conda, containers or environment modules."""
+    return bool(workflow.deployment_settings.deployment_method)
+
+
 def outputs_to_make(workflow: Any) -> list[Path]:
     """The first of each job that is to run."""
     return [Path(job.output[0]) for job in workflow.dag.needrun_jobs() if job.output]

@@ -66,10 +66,17 @@ class Snapshot:
                 raise UserError(f"{original} changed as the run was starting: repeat the command")
 
     def command(self, script: str, in_conda: bool) -> str:
-        path = self.folder / "workflow/scripts" / script
-        python = shlex.join(["python" if in_conda else sys.executable, str(path)])
+        python = shlex.join(["python" if in_conda else sys.executable, str(self.script(script))])
+        return f"{self.variables} {python}"
+
+    def script(self, name: str) -> Path:
+        return self.folder / "workflow/scripts" / name
+
+    @property
+    def variables(self) -> str:
+        """What goes before a shell command, for it to import this copy."""
         library = f'PYTHONPATH={shlex.quote(str(self.library))}"${{PYTHONPATH:+:$PYTHONPATH}}"'
-        return f"{_QUICK_START} {library} {python}"
+        return f"{_QUICK_START} {library}"
 
     @cached_property
     def runtime(self) -> Runtime:

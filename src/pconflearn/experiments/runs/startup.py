@@ -19,10 +19,12 @@ from pconflearn.experiments.runs.plan import Plan
 from pconflearn.experiments.runs.preflight import require_working_files
 from pconflearn.experiments.runs.snakemake_internals import (
     current_invocation,
+    deploys_software,
     is_main_process,
     uses_conda,
 )
 from pconflearn.experiments.runs.snapshot import Snapshot
+from pconflearn.experiments.runs.warm.commands import Commands
 
 
 @contextmanager
@@ -33,10 +35,10 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"Error: {error}")
 
 
-def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot]:
+def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot, Commands]:
     if not is_main_process(workflow):
         snapshot = Snapshot.inherited()
-        return Plan(snapshot.config), snapshot
+        return Plan(snapshot.config), snapshot, Commands(snapshot, uses_conda(workflow))
     invocation = current_invocation(workflow)
     # Read again, as Snakemake's reading lets a repeated key or a decimal comma pass.
     files = map(read_yaml, invocation.config_files)
@@ -52,8 +54,9 @@ def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot]:
         recovery.unlock(root)
     for experiment in chosen_experiments(config) if config.name != layout.REFERENCE else []:
         require_baselines(experiment)
+    commands = Commands(snapshot, uses_conda(workflow))
     if not invocation.writes:
-        return Plan(config), snapshot
+        return Plan(config), snapshot, commands
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     plan = until_exit.enter_context(recovery.taken_over(root, snapshot))
@@ -62,7 +65,9 @@ def start(workflow: Any, merged: RawConfig) -> tuple[Plan, Snapshot]:
     if not invocation.is_local:
         snapshot.pass_on()
         cluster.wrap_slurm_commands(snapshot.folder / "bin")
-    return plan, snapshot
+    elif not deploys_software(workflow):
+        until_exit.enter_context(commands.served(root))
+    return plan, snapshot, commands
 
 
 def config_of_run(*written: RawConfig) -> Config:

@@ -5,7 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from pconflearn.nn.stacked.kernels import small, sparse, spectral, vectors
+from pconflearn.nn.stacked.kernels import sparse, spectral, vectors
 
 # Networks, groups of input channels, input channels, outputs, side and kernel.
 SHARED_INPUTS = (3, 1, 3, 18, 32, 5)
@@ -88,23 +88,3 @@ def test_the_loops_for_few_registers_and_for_many_agree_to_the_bit(shape, monkey
 def test_an_image_that_does_not_pool_evenly_is_refused():
     with pytest.raises(AssertionError, match="pool with no remainder"):
         spectral.forward(*layer((1, 1, 3, 4, 9, 5), torch.float32))
-
-
-@pytest.mark.parametrize("columns", [80, 93, 400])
-@pytest.mark.parametrize("density", [0, 0.3, 1])
-def test_a_sparse_product_is_the_dense_one(columns, density):
-    rng = np.random.default_rng(columns)
-    left = rng.normal(size=(2, 7, 11)) * (rng.random((2, 7, 11)) < density)
-    right = rng.normal(size=(2, columns, 7))
-    operands = (torch.tensor(side, dtype=torch.float32).mT for side in (left, right))
-    np.testing.assert_allclose(sparse.multiply(*operands), left.mT @ right.mT, atol=1e-5)
-
-
-@pytest.mark.parametrize(("lines", "inner"), [(3, 1), (100, 100), (11, 37)])
-@pytest.mark.parametrize("transposed", [(), (0,), (1,), (0, 1)])
-def test_a_small_product_is_pytorchs(lines, inner, transposed):
-    rng = np.random.default_rng(lines)
-    sides = [rng.normal(size=(3, *shape)) for shape in ((lines, inner), (inner, 100))]
-    given = [torch.tensor(side, dtype=torch.float32) for side in sides]
-    given = [(t.mT.contiguous().mT if n in transposed else t)[1:] for n, t in enumerate(given)]
-    np.testing.assert_allclose(small.multiply(*given), (sides[0] @ sides[1])[1:], atol=3e-5)

@@ -18,7 +18,7 @@ from pconflearn.core.scaling import Scaling
 from pconflearn.nn import PconfLoss, architectures
 from pconflearn.nn import train as general
 from pconflearn.nn.epochs import Checkpoint
-from pconflearn.nn.modules import module_of
+from pconflearn.nn.modules import keep_gradients_channels_last, module_of
 from pconflearn.nn.problems import Problem, Schedule, Validation
 from pconflearn.nn.selection import choose
 from pconflearn.nn.stacked import losses, trainer
@@ -128,6 +128,16 @@ def test_a_module_that_views_its_activations_learns_as_one_that_reshapes_them(de
         return general.train(recipe, [problem], Schedule(2, 4, 0, [0]), device)[0][0].measures
 
     np.testing.assert_allclose(measures(Viewing), measures(Reshaping), rtol=1e-4)
+
+
+@pytest.mark.parametrize("order", [torch.channels_last, torch.contiguous_format])
+def test_a_flattened_images_gradient_keeps_its_values_and_takes_the_images_order(order):
+    images = torch.randn(2, 3, 4, 5).contiguous(memory_format=order).requires_grad_()
+    module, slopes = nn.Sequential(nn.Flatten(), nn.Flatten()), torch.randn(2, 60)
+    keep_gradients_channels_last(module)
+    (gradient,) = torch.autograd.grad(module(images), images, slopes)
+    assert gradient.equal(slopes.view(images.shape))
+    assert gradient.stride() == images.stride()
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,24 @@ def loaded(module: nn.Module, parameters: Sequence[NDArray[Any]]) -> nn.Module:
     return module
 
 
-class _Flatten(nn.Module):
+def keep_gradients_channels_last(module: nn.Module) -> None:
+    """Flattening hands back the other order, and a ReLU's gradient is slow between the two."""
+    for layer in module.modules():
+        if isinstance(layer, nn.Flatten):
+            layer.register_forward_pre_hook(_reorder_gradient)
+
+
+def _reorder_gradient(layer: nn.Module, given: tuple[torch.Tensor, ...]) -> None:
+    for inputs in given:
+        if inputs.requires_grad and inputs.is_contiguous(memory_format=torch.channels_last):
+            inputs.register_hook(_channels_last)
+
+
+def _channels_last(gradient: torch.Tensor | None) -> torch.Tensor | None:
+    return None if gradient is None else gradient.contiguous(memory_format=torch.channels_last)
+
+
+class _Flatten(nn.Flatten):
     """In the stacked trainer's order, which for an image itself is the order it is stored in."""
 
     def __init__(self, channels_last: bool) -> None:

@@ -19,7 +19,7 @@ from pconflearn.core.errors import UserError
 from pconflearn.core.scaling import Scaling
 from pconflearn.core.seeds import seed_globally
 from pconflearn.nn.epochs import Checkpoint, train_in_turn
-from pconflearn.nn.modules import loaded
+from pconflearn.nn.modules import keep_gradients_channels_last, loaded
 from pconflearn.nn.problems import Problem, Schedule, Validation, epoch_rng, scaled
 from pconflearn.nn.selection import BestEpoch, History
 from pconflearn.nn.torch_internals import BatchNorm
@@ -98,6 +98,7 @@ class ModuleTraining:
         self._recipe, self._problem, self._batch_size = recipe, problem, schedule.batch_size
         module, keeps_order = _built(recipe.network, problem.inputs, problem.seed)
         self._module = module.to(device)
+        keep_gradients_channels_last(module)
         self._batch_loss = recipe.batch_loss() if recipe.batch_loss else None
         learners = (part for part in (module, self._batch_loss) if isinstance(part, nn.Module))
         self._learnt = nn.ModuleList(learners).to(device)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from pconflearn.nn.stacked.gpu import adam as on_gpu
@@ -11,14 +13,18 @@ from pconflearn.nn.torch_internals import fused_adam
 
 
 class StackedAdam:
-    """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice, or ours on a GPU.
+    """Runs the kernel of `torch.optim.Adam(fused=True)` on each network's slice, or one of ours.
 
     `torch.optim` cannot treat the slices of one tensor differently, and on first use it imports
     the compiler, which takes longer than a small job's training.
     """
 
     def __init__(
-        self, parameters: Sequence[Tensor], learning_rate: float, weight_decays: Sequence[float]
+        self,
+        parameters: Sequence[Tensor],
+        learning_rate: float,
+        weight_decays: Sequence[float],
+        compiles: bool = False,
     ) -> None:
         self._learning_rate = learning_rate
         self._weight_decays = weight_decays
@@ -31,6 +37,7 @@ class StackedAdam:
         self._parameters = self._by_member(parameters)
         self._means = self._by_member(means)
         self._squares = self._by_member(squares)
+        self._arrays = [list(map(_by_network, part)) for part in self._stacked if compiles]
 
     def _by_member(self, stacked: Sequence[Tensor]) -> list[list[Tensor]]:
         members = len(self._weight_decays)
@@ -45,6 +52,13 @@ class StackedAdam:
             parameters, *moments = self._stacked
             for tensors in zip(parameters, gradients, *moments, strict=True):
                 on_gpu.step(tensors, self._decays, self._steps, self._learning_rate)
+            return
+        if self._arrays:
+            from pconflearn.nn.stacked.kernels import adam as compiled
+
+            settings = self._decays.numpy(), self._steps.item(), self._learning_rate
+            for gradient, parameter, *state in zip(gradients, *self._arrays, strict=True):
+                compiled.step(parameter, _by_network(gradient), *state, *settings)
             return
         by_member = self._by_member(gradients)
         for member, weight_decay in enumerate(self._weight_decays):
@@ -63,3 +77,7 @@ class StackedAdam:
                 amsgrad=False,
                 maximize=False,
             )
+
+
+def _by_network(stacked: Tensor) -> NDArray[np.float32]:
+    return stacked.numpy().reshape(len(stacked), -1)

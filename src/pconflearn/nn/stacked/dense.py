@@ -4,15 +4,21 @@ Activations are [network, feature, row]. The first layer's inputs are [group, fe
 consecutive networks that read the same group share one wide multiply.
 """
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from pconflearn.nn.architectures import Layer
+from pconflearn.nn.stacked.activations import activate, before_activation
 from pconflearn.nn.torch_internals import onednn_linear as linear
 
 _SMALL_LAYER = 100_000
-# Only in a layer so wide does skipping the ReLU's zeros repay the compiling.
+# The rows or features that our own dense loop takes at a time, and the most terms of a sum for which
+# those stay in the cache.
+_COMPILED_COLUMNS, _COMPILED_MAX_TERMS = 100, 2000
+# Only in a layer so wide does skipping the ReLU's zeros repay listing them, and the compiling.
 _SPARSE_MIN_WIDTH = 400
 # Below this many multiply-adds, oneDNN's cost per call outweighs its speed.
 _ONEDNN_MIN_WORK = 5_000_000
@@ -27,9 +33,61 @@ _PREFERS_ONEDNN = (
 
 
 def is_worth_compiling(weight: Tensor) -> bool:
-    """Of a stack's first layer. A lone or a small network is trained too soon to repay that."""
-    networks, _, features = weight.shape[:3]
-    return _PREFERS_ONEDNN and weight.is_cpu and networks > 1 and features >= _SPARSE_MIN_WIDTH
+    """Of a stack's first layer. A lone or a small dense network ends too soon to repay that."""
+    networks, _, features, *kernel = weight.shape
+    is_slow = bool(kernel) or (networks > 1 and features >= _SPARSE_MIN_WIDTH)
+    return _PREFERS_ONEDNN and weight.is_cpu and is_slow
+
+
+class Passes:
+    """One layer's, each made on first use for its sizes. A call may overwrite its last results."""
+
+    def __init__(self, layer: Layer, weight: Tensor, bias: Tensor, compiles: bool) -> None:
+        self._layer, self._weight, self._bias = layer, weight, bias
+        self._compiles = compiles and layer.activation != "tanh"
+        self._forward: dict[torch.Size, Callable[[Tensor], Tensor]] = {}
+        self._backward: dict[torch.Size, Callable[..., Sequence[Tensor]]] = {}
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if (shape := inputs.shape) not in self._forward:
+            self._forward[shape] = self._forward_for(shape[0], shape[2])
+        return self._forward[shape](inputs)
+
+    def backward(
+        self, inputs: Tensor, outputs: Tensor, gradient: Tensor, to_inputs: bool
+    ) -> Sequence[Tensor]:
+        """The gradients of the weight, of the bias and, if asked for, of the inputs."""
+        if (shape := inputs.shape) not in self._backward:
+            self._backward[shape] = self._backward_for(shape[0], shape[2], to_inputs)
+        return self._backward[shape](inputs, outputs, gradient)
+
+    def _forward_for(self, groups: int, rows: int) -> Callable[[Tensor], Tensor]:
+        layer, weight, bias = self._layer, self._weight, self._bias
+        if self._compiles and _fits_our_loop(rows, layer.inputs):
+            from pconflearn.nn.stacked.kernels.dense import Forward  # late, as that compiles it
+
+            return Forward(layer, weight, bias, groups, rows)
+        return lambda inputs: activate(layer, forward(weight, bias, inputs))
+
+    def _backward_for(
+        self, groups: int, rows: int, to_inputs: bool
+    ) -> Callable[..., Sequence[Tensor]]:
+        layer, weight = self._layer, self._weight
+        is_wide = layer.activation == "relu" and layer.inputs >= _SPARSE_MIN_WIDTH
+        is_large = weight.is_cpu and to_inputs and layer.outputs >= _SPARSE_MIN_WIDTH
+        is_sparse = is_wide and (self._compiles or is_large)
+        fits = _fits_our_loop(rows, layer.outputs) and _fits_our_loop(layer.inputs, rows)
+        if is_sparse or (self._compiles and fits):
+            from pconflearn.nn.stacked.kernels.dense import Backward
+
+            return Backward(layer, weight, groups, rows, to_inputs, is_sparse)
+        return lambda inputs, outputs, gradient: backward(
+            weight, inputs, before_activation(layer, outputs, gradient), to_inputs
+        )
+
+
+def _fits_our_loop(columns: int, terms: int) -> bool:
+    return columns % _COMPILED_COLUMNS == 0 and terms <= _COMPILED_MAX_TERMS
 
 
 def _is_for_onednn(left: Tensor, columns: int) -> bool:
@@ -46,24 +104,19 @@ def _packed(matrix: Tensor) -> Tensor:
     return matrix.T.contiguous().T if matrix.stride(0) == 1 else matrix.contiguous()
 
 
-def multiply(left: Tensor, right: Tensor, compiles: bool = False) -> Tensor:
-    """`torch.bmm`; or where that is slow, oneDNN if it is large, and else perhaps our own loop."""
+def multiply(left: Tensor, right: Tensor) -> Tensor:
+    """`torch.bmm`; or oneDNN, where that is slow and the product is large."""
     if linear and _is_for_onednn(left, right.shape[2]):
         pairs = zip(left, right, strict=True)
         products: list[Tensor] = [linear(a, _packed(b.T), None, "none", [], "") for a, b in pairs]
         return products[0][None] if len(products) == 1 else torch.stack(products)
-    if compiles:
-        from pconflearn.nn.stacked.kernels import small
-
-        if small.suits(left, right):
-            return small.multiply(left, right)
     return torch.bmm(left, right)
 
 
-def forward(weight: Tensor, bias: Tensor, inputs: Tensor, compiles: bool = False) -> Tensor:
+def forward(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
     networks, outputs, features = weight.shape
     if inputs.shape[0] == networks:
-        product = multiply(weight, inputs, compiles)
+        product = multiply(weight, inputs)
     else:
         product = multiply(weight.view(inputs.shape[0], -1, features), inputs)
         product = product.view(networks, outputs, -1)
@@ -71,25 +124,16 @@ def forward(weight: Tensor, bias: Tensor, inputs: Tensor, compiles: bool = False
 
 
 def backward(
-    weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool, compiles: bool = False
+    weight: Tensor, inputs: Tensor, gradient: Tensor, to_inputs: bool
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The gradients of the weight, of the bias and, if asked for, of the inputs."""
     groups, _, rows = inputs.shape
-    if weight.is_cpu and to_inputs and min(weight.shape[1:]) >= _SPARSE_MIN_WIDTH:
-        from pconflearn.nn.stacked.kernels import sparse
-
-        of_inputs = sparse.multiply(gradient.mT, weight).mT
-        return sparse.multiply(gradient, inputs.mT), gradient.sum(2), of_inputs
     by_group = gradient.reshape(groups, -1, rows)
-    if compiles and not to_inputs:
-        from pconflearn.nn.stacked.kernels import sparse
-
-        return sparse.multiply(by_group, inputs.mT).view(weight.shape), gradient.sum(2), gradient
-    of_weight = multiply(by_group, inputs.mT, compiles).view(weight.shape)
+    of_weight = multiply(by_group, inputs.mT).view(weight.shape)
     if not to_inputs:
         return of_weight, gradient.sum(2), gradient
     # A transposed left side is copied, which only a stack of small layers can afford.
     networks, outputs, features = weight.shape
     if networks == 1 or outputs * features > _SMALL_LAYER or _is_for_onednn(weight, rows):
         return of_weight, gradient.sum(2), multiply(gradient.mT, weight).mT
-    return of_weight, gradient.sum(2), multiply(weight.mT, gradient, compiles)
+    return of_weight, gradient.sum(2), multiply(weight.mT, gradient)

@@ -13,9 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pconflearn.nn.architectures import Architecture, Layer, Parameters
+from pconflearn.nn.architectures import Architecture, Parameters
 from pconflearn.nn.stacked import convolution, dense, pooled
-from pconflearn.nn.torch_internals import tanh_backward, threshold_backward
+from pconflearn.nn.stacked.activations import activate, before_activation
 
 # Rows in one pass when not training. On a CPU, few enough for the activations to stay in cache.
 _ROWS_PER_PASS = 500
@@ -38,6 +38,7 @@ class Stack:
         groups: Sequence[Parameters],
         members: int,
         device: torch.device,
+        trains: bool = True,
     ) -> None:
         self.architecture = architecture
         self.groups = len(groups)
@@ -47,10 +48,15 @@ class Stack:
             torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device)
             for arrays in zip(*groups, strict=True)
         ]
-        self._compiles = dense.is_worth_compiling(self.parameters[0])
+        self.compiles = trains and dense.is_worth_compiling(self.parameters[0])
         self._layers = list(
             zip(architecture, self.parameters[::2], self.parameters[1::2], strict=True)
         )
+        self._dense = {
+            depth: dense.Passes(layer, weight, bias, self.compiles)
+            for depth, (layer, weight, bias) in enumerate(self._layers)
+            if layer.kind == "dense"
+        }
 
     def copy_network(self, network: int) -> list[Tensor]:
         return [parameter[network].clone() for parameter in self.parameters]
@@ -58,7 +64,8 @@ class Stack:
     def forward(self, inputs: Tensor, dropout: Tensor | None = None) -> tuple[Tensor, list[Trace]]:
         """Map [group, row, height, width, channel] to [group, member, row, output].
 
-        `dropout` is [group, row, hidden dense unit]: the factor on each unit's activation.
+        `dropout` is [group, row, hidden dense unit]: the factor on each unit's activation. The next
+        call may overwrite what this one gives, and so it is with `backward`.
         """
         is_dense = self.architecture[0].kind == "dense"
         x = inputs.flatten(2).mT if is_dense else pooled.side_by_side(inputs)
@@ -66,14 +73,14 @@ class Stack:
             dropout = dropout.mT.repeat_interleave(self.members, dim=0)
 
         traces = []
-        for layer, weight, bias in self._layers:
+        for depth, (layer, weight, bias) in enumerate(self._layers):
             pooling = factors = None
             if layer.kind == "dense":
                 if x.dim() == 4:
                     x = x.unflatten(1, (self.networks, -1)).transpose(0, 1).flatten(2).mT
-                y = _activate(layer, dense.forward(weight, bias, x, self._compiles))
+                y = self._dense[depth].forward(x)
             elif layer.kind == "deconv":
-                y = _activate(layer, convolution.forward(layer, weight, bias, x))
+                y = activate(layer, convolution.forward(layer, weight, bias, x))
             else:
                 y, pooling = pooled.forward(layer, weight, bias, x)
             if dropout is not None and layer.is_hidden_dense:
@@ -109,10 +116,9 @@ class Stack:
             if pooling:
                 *own, gradient = pooled.backward(layer, weight, x, y, pooling, gradient, depth > 0)
             elif layer.kind == "dense":
-                gradient = _before_activation(layer, y, gradient)
-                *own, gradient = dense.backward(weight, x, gradient, depth > 0, self._compiles)
+                *own, gradient = self._dense[depth].backward(x, y, gradient, depth > 0)
             else:
-                gradient = _before_activation(layer, y, gradient)
+                gradient = before_activation(layer, y, gradient)
                 of_bias = convolution.bias_gradient(gradient, self.networks)
                 of_weight, gradient = convolution.backward(layer, weight, x, gradient, depth > 0)
                 own = [of_weight, of_bias]
@@ -123,18 +129,4 @@ class Stack:
         is_cpu_convolution = inputs.is_cpu and self.architecture[0].kind == "conv"
         rows = _ROWS_PER_CPU_CONVOLUTION if is_cpu_convolution else _ROWS_PER_PASS
         parts = map(scale, inputs.split(rows, dim=1))
-        return torch.cat([self.forward(part)[0] for part in parts], dim=2)
-
-
-def _activate(layer: Layer, sums: Tensor) -> Tensor:
-    if layer.activation == "none":
-        return sums
-    return sums.relu_() if layer.activation == "relu" else sums.tanh_()
-
-
-def _before_activation(layer: Layer, outputs: Tensor, gradient: Tensor) -> Tensor:
-    if layer.activation == "relu":
-        gradient = threshold_backward(gradient, outputs, 0)
-    elif layer.activation == "tanh":
-        gradient = tanh_backward(gradient, outputs)
-    return gradient
+        return torch.cat([self.forward(part)[0].clone() for part in parts], dim=2)

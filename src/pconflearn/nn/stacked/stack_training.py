@@ -36,7 +36,10 @@ class StackTraining:
         starts = [initial_parameters(architecture, problem.seed) for problem in problems]
         self.stack = Stack(architecture, starts, len(schedule.weight_decays), device)
         self._adam = StackedAdam(
-            self.stack.parameters, schedule.learning_rate, schedule.weight_decays
+            self.stack.parameters,
+            schedule.learning_rate,
+            schedule.weight_decays,
+            self.stack.compiles,
         )
         # The problems' rows lie end to end, so that one lookup gathers every group's batch.
         # They are scaled a batch at a time, as floats would take four times the memory.

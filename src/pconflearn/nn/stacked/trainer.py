@@ -82,5 +82,5 @@ def infer(
     device: torch.device,
 ) -> NDArray[np.float32]:
     """One network's outputs, [row, output]."""
-    stack = Stack(architecture, [parameters], 1, device)
+    stack = Stack(architecture, [parameters], 1, device, trains=False)
     return stack.infer(scaled(images, scaling, device)[None])[0, 0].cpu().numpy()

@@ -22,12 +22,10 @@ from pconflearn.nn.stacked.kernels.vectors import (
     add_product,
     at_once,
     few,
+    if_greater,
     padded,
     workspace,
 )
-
-# The columns of a product that are summed at once.
-_COLUMNS = 5 * LANES
 
 
 def weight_gradients(
@@ -51,15 +49,6 @@ def input_gradient(weight: Tensor, inputs: Tensor, places: Tensor, gradient: Ten
     return found
 
 
-def multiply(left: Tensor, right: Tensor) -> Tensor:
-    """`torch.bmm`, for a left side that is mostly zeros."""
-    assert right.shape[2] >= _COLUMNS, "the loop checks no bounds"
-    products = left.new_empty(*left.shape[:2], right.shape[2])
-    for matrix, table, product in zip(left, right, products, strict=True):
-        _multiply(matrix.contiguous().numpy(), table.contiguous().numpy(), product.numpy())
-    return products
-
-
 def _lines(weight: Tensor) -> Tensor:
     """[output, y, x and channel]: each line meets an unbroken run of a channels-last image."""
     lines = weight.flatten(0, 1).permute(0, 2, 3, 1).flatten(2)
@@ -70,34 +59,45 @@ def _lines(weight: Tensor) -> Tensor:
 def _sum_patches(geometry: Geometry) -> Any:
     side, kernel, groups, channels, outputs = geometry
     run, windows = padded(kernel * channels), geometry.convolved_side**2 // 4
-    copy_image = geometry.image_copier()
+    copy_image, width = geometry.image_copier(), padded(outputs)
     lines = at_once(kernel, few(kernel, run // LANES))
     load_patch, _ = access(run, lines, side * channels)
     load_kernel, store_kernel = access(lines * run)
+    load_outputs, store_outputs = access(outputs)
 
     @numba.njit
     def sum_patches(
         rows: int, images: Array, places: Array, gradient: Array, sums: Array, of_bias: Array
     ) -> None:
         image = workspace(side * side * channels + run, images)
-        starts, slopes = np.empty(windows, np.int32), np.empty(windows, images.dtype)
+        passed = workspace(windows * width, images)
+        live, slopes = np.empty(windows, np.int32), np.empty(windows, images.dtype)
         for group in range(groups):
             for row in range(rows):
                 copy_image(images, row, group, image)
-                for output in range(group * outputs, (group + 1) * outputs):
+                first = (row * windows * groups + group) * outputs
+                bias = load_outputs(of_bias, group * outputs)
+                for window in range(windows):
+                    at = first + window * groups * outputs
+                    slope = if_greater(load_outputs(places, at), -1, load_outputs(gradient, at), 0)
+                    store_outputs(passed, window * width, slope)
+                    bias = add_product(bias, slope, 1)
+                store_outputs(of_bias, group * outputs, bias)
+                for output in range(outputs):
                     # Listed without a branch, which would be mispredicted half of the time.
                     count = 0
-                    for window in range(row * windows, (row + 1) * windows):
-                        at = uintp(window * groups * outputs + output)
-                        starts[uintp(count)], slopes[uintp(count)] = places[at], gradient[at]
-                        count += (places[at] >= 0) & (gradient[at] != 0)
-                    of_bias[output] += slopes[:count].sum()
-                    for y in range(0, kernel, lines):
-                        total = load_kernel(sums, (output * kernel + y) * run)
+                    for window in range(windows):
+                        one = passed[uintp(window * width + output)]
+                        live[uintp(count)], slopes[uintp(count)] = window * groups * outputs, one
+                        count += one != 0
+                    for y in range(0, kernel if count else 0, lines):
+                        to = ((group * outputs + output) * kernel + y) * run
+                        total = load_kernel(sums, to)
                         for n in range(count):
-                            patch = load_patch(image, (starts[n] + y * side) * channels)
+                            place = np.int32(places[uintp(first + output + live[n])])
+                            patch = load_patch(image, (place + y * side) * channels)
                             total = add_product(total, patch, slopes[n])
-                        store_kernel(sums, (output * kernel + y) * run, total)
+                        store_kernel(sums, to, total)
 
     return sum_patches
 
@@ -146,27 +146,3 @@ def _spread_kernels(geometry: Geometry) -> Any:
                     store_pixel(images, to, load_pixel(image, pixel * channels))
 
     return spread
-
-
-_load, _store = access(_COLUMNS)
-
-
-@numba.njit
-def _multiply(matrix: Array, table: Array, product: Array) -> None:
-    (rows, inner), columns = matrix.shape, table.shape[1]
-    ends, picks = np.zeros(rows + 1, np.int64), np.empty(matrix.size, np.int32)
-    factors, zeros = np.empty(matrix.size, matrix.dtype), np.zeros(_COLUMNS, matrix.dtype)
-    count = 0
-    for row in range(rows):
-        for pick in range(inner):
-            picks[uintp(count)], factors[uintp(count)] = pick, matrix[row, pick]
-            count += matrix[row, pick] != 0
-        ends[row + 1] = count
-    for start in range(0, columns, _COLUMNS):
-        # The last block overlaps the one before, unless the columns come out even.
-        column = min(start, columns - _COLUMNS)
-        for row in range(rows):
-            total = _load(zeros, 0)
-            for n in range(uintp(ends[row]), uintp(ends[row + 1])):
-                total = add_product(total, _load(table, picks[n] * columns + column), factors[n])
-            _store(product, row * columns + column, total)

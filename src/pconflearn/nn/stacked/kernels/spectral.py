@@ -28,6 +28,11 @@ from pconflearn.nn.stacked.kernels.vectors import (
     zeros_like,
 )
 
+# The products of at most so many columns stay in the first cache until they are pooled.
+_SPAN = 10
+# The vectors of sums that keep AVX-512 busy.
+_MANY_VECTORS = 16
+
 
 class _Transforms(NamedTuple):
     """Along one axis, the convolution is `result.T @ ((image @ x) * (kernel @ w))`."""
@@ -98,7 +103,8 @@ def _compiled(geometry: Geometry, components: int, band: int) -> Any:
     across, pitch, width = geometry.convolved_side, side * channels, padded(outputs)
     copy_image = geometry.image_copier()
     transform_lines = _line_transformer(pitch, band + kernel - 1)
-    multiply_line = _line_multiplier(geometry, components)
+    span = max(n for n in range(2, _SPAN + 1, 2) if across % n == 0)
+    multiply_line = _line_multiplier(geometry, components, span)
     pool_window = _window_pooler(geometry, components)
     load, store = access(outputs)
     length, kernels_pitch = padded(pitch), kernel * channels * width
@@ -113,62 +119,78 @@ def _compiled(geometry: Geometry, components: int, band: int) -> Any:
         results: Array,
         places: Array,
     ) -> None:
-        image, line = workspace(side * pitch + length, images), workspace(length, images)
-        products = workspace(across * components * width, images)
+        image = workspace(side * pitch + length, images)
+        spectrum = workspace(components * length, images)
+        products = workspace(span * components * width, images)
         pooled = workspace(2 * width, images)
         for group in range(groups):
             for row in range(len(results)):
                 copy_image(images, row, group, image)
                 for top in range(0, across, band):
                     for component in range(components):
-                        transform_lines(image, top, to_spectrum, component, line)
-                        first = (group * components + component) * kernels_pitch
-                        multiply_line(line, kernels, first, products, component)
-                    for x in range(0, across, 2):
-                        for y in range(0, band, 2):
-                            pool_window(products, to_result, biases, group, top, y, x, pooled)
-                            window = (row * across + top + y) * across // 4 + x // 2
-                            to = (window * groups + group) * outputs
-                            store(results, to, load(pooled, 0))
-                            store(places, to, load(pooled, width))
+                        transform_lines(image, top, to_spectrum, component, spectrum)
+                    for left in range(0, across, span):
+                        for component in range(components):
+                            at = component * length + left * channels
+                            first = (group * components + component) * kernels_pitch
+                            multiply_line(spectrum, at, kernels, first, products, component)
+                        for x in range(0, span, 2):
+                            for y in range(0, band, 2):
+                                corner = (top + y) * side + left + x
+                                pool_window(
+                                    products, to_result, biases, group, y, x, corner, pooled
+                                )
+                                window = (row * across + top + y) * across // 4 + (left + x) // 2
+                                to = (window * groups + group) * outputs
+                                store(results, to, load(pooled, 0))
+                                store(places, to, load(pooled, width))
 
     return convolve
 
 
 def _line_transformer(pitch: int, lines: int) -> Any:
     """One component of the image's lines from `top` down."""
-    part = at_once(padded(pitch), LANES * few(padded(pitch) // LANES))
+    length = padded(pitch)
+    part = at_once(length, LANES * few(length // LANES))
     load, store = access(part)
 
     @numba.njit(inline="always")
-    def transform(image: Array, top: int, to_spectrum: Array, component: int, line: Array) -> None:
+    def transform(
+        image: Array, top: int, to_spectrum: Array, component: int, spectrum: Array
+    ) -> None:
         for at in range(0, pitch, part):
-            total = zeros_like(load(line, at))
+            total = zeros_like(load(image, 0))
             for y in range(lines):
                 pixels = load(image, (top + y) * pitch + at)
                 total = add_product(total, pixels, to_spectrum[component, y])
-            store(line, at, total)
+            store(spectrum, component * length + at, total)
 
     return transform
 
 
-def _line_multiplier(geometry: Geometry, components: int) -> Any:
-    """Convolves one component across the image, into the products [x, component, output]."""
-    across, channels, width = geometry.convolved_side, geometry.channels, padded(geometry.outputs)
+def _line_multiplier(geometry: Geometry, components: int, span: int) -> Any:
+    """Convolves one component across `span` columns, into the products [x, component, output]."""
+    channels, width = geometry.channels, padded(geometry.outputs)
     taps = geometry.kernel * channels
-    part, columns = at_once(width, LANES), at_once(2, few(across))
+    part, columns = (
+        at_once(width, LANES),
+        at_once(few(span, width // LANES, _MANY_VECTORS), few(span)),
+    )
     load_weights, _ = access(part, columns)
     load_pixels = broadcaster(part, columns, channels)
     _, store = access(part, columns, components * width)
 
     @numba.njit(inline="always")
-    def multiply(line: Array, kernels: Array, first: int, products: Array, component: int) -> None:
+    def multiply(
+        spectrum: Array, at: int, kernels: Array, first: int, products: Array, component: int
+    ) -> None:
         for output in range(0, width, part):
-            for x in range(0, across, columns):
-                total = zeros_like(load_pixels(line, 0))
+            for x in range(0, span, columns):
+                total = zeros_like(load_pixels(spectrum, 0))
                 for tap in range(taps):
                     weights = load_weights(kernels, first + tap * width + output)
-                    total = add_product(total, weights, load_pixels(line, x * channels + tap))
+                    pixels = load_pixels(spectrum, at + x * channels + tap)
+                    total = add_product(total, weights, pixels)
                 store(products, (x * components + component) * width + output, total)
 
     return multiply
@@ -186,9 +208,9 @@ def _window_pooler(geometry: Geometry, components: int) -> Any:
         to_result: Array,
         biases: Array,
         group: int,
-        top: int,
         y: int,
         x: int,
+        corner: int,
         pooled: Array,
     ) -> None:
         for output in range(0, width, part):
@@ -200,7 +222,7 @@ def _window_pooler(geometry: Geometry, components: int) -> Any:
                 b = add_product(b, right, to_result[component, y])
                 c = add_product(c, left, to_result[component, y + 1])
                 d = add_product(d, right, to_result[component, y + 1])
-            best, place = _pool(a, b, c, d, (top + y) * side + x, side)
+            best, place = _pool(a, b, c, d, corner, side)
             store(pooled, output, best)
             store(pooled, width + output, place)
 

@@ -39,9 +39,9 @@ def at_once(with_avx512: int, otherwise: int) -> int:
     return with_avx512 if _HAS_AVX512 else otherwise
 
 
-def few(count: int, vectors_each: int = 1) -> int:
-    """The largest even share of `count` sums that fits in AVX2's registers."""
-    most = max(_FEW_VECTORS // vectors_each, 1)
+def few(count: int, vectors_each: int = 1, vectors: int = _FEW_VECTORS) -> int:
+    """The largest even share of `count` sums that fits in so many vectors."""
+    most = max(vectors // vectors_each, 1)
     return max(share for share in range(1, most + 1) if count % share == 0)
 
 
@@ -117,6 +117,47 @@ def broadcaster(length: int, runs: int, pitch: int) -> Any:
     return load
 
 
+@intrinsic
+def copy_transposed(
+    typing: Any, source: Any, at: Any, pitch: Any, target: Any, to: Any, target_pitch: Any
+) -> Any:
+    """A square of `LANES` lines, which start at `at` and are `pitch` apart."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
+        def lines(kind: Any, array: Any, first: Any, step: Any) -> Iterator[Any]:
+            vector = ir.VectorType(context.get_value_type(kind.dtype), LANES)
+            for line in range(LANES):
+                start = builder.add(first, builder.mul(step, cgutils.intp_t(line)))
+                pointer = _pointer(context, builder, kind, array, start)
+                yield builder.bitcast(pointer, vector.as_pointer())
+
+        # Interleaving the first half of the lines with the second, four times, transposes them.
+        half, indices = LANES // 2, ir.VectorType(cgutils.int32_t, LANES)
+        zipped = [lane // 2 + lane % 2 * LANES for lane in range(LANES)]
+        masks = [ir.Constant(indices, [pick + shift for pick in zipped]) for shift in (0, half)]
+        square = [builder.load(pointer, align=1) for pointer in lines(source, *values[:3])]
+        for _ in range(half.bit_length()):
+            pairs = zip(square[:half], square[half:], strict=True)
+            square = [builder.shuffle_vector(*pair, mask) for pair in pairs for mask in masks]
+        for pointer, vector in zip(lines(target, *values[3:]), square, strict=True):
+            builder.store(vector, pointer, align=1)
+
+    return types.void(source, types.intp, types.intp, target, types.intp, types.intp), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Asks for that number's cache line. Any `at` is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
+        pointer = builder.bitcast(_pointer(context, builder, array, *values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 2, 1))])  # data, into L2
+
+    return types.void(array, types.intp), emit
+
+
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
     return builder.gep(context.make_array(kind)(context, builder, array).data, [at])
 
@@ -154,6 +195,11 @@ def _lane_by_lane(operation: Callable[..., Any], *operands: Any) -> Any:
 @intrinsic
 def zeros_like(typing: Any, block: Any) -> Any:
     return _lane_by_lane(lambda builder, vector: ir.Constant(vector.type, None), block)
+
+
+@intrinsic
+def filled(typing: Any, block: Any, number: Any) -> Any:
+    return _lane_by_lane(lambda builder, vector, lanes: lanes, block, number)
 
 
 @intrinsic

@@ -1,0 +1,34 @@
+"""Adam's step on a CPU, as `torch.optim.Adam` takes it with its default betas and epsilon."""
+
+import numba
+import numpy as np
+
+from pconflearn.nn.stacked.kernels.vectors import Array
+
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, np.float32(1e-8)
+_ARRAYS = ", ".join(["float32[:, ::1]"] * 4)
+
+
+@numba.njit(f"void({_ARRAYS}, float32[::1], float64, float64)", error_model="numpy")
+def step(
+    parameters: Array,
+    gradients: Array,
+    means: Array,
+    squares: Array,
+    decays: Array,
+    steps: float,
+    learning_rate: float,
+) -> None:
+    """The arrays are [network, number], and the networks take the decays in turn."""
+    rate = np.float32(learning_rate / (1 - _BETA_1**steps))
+    correction = np.float32((1 - _BETA_2**steps) ** -0.5)
+    for network in range(len(parameters)):
+        decay = decays[network % len(decays)]
+        for n in range(parameters.shape[1]):
+            parameter, mean = parameters[network, n], means[network, n]
+            gradient = gradients[network, n] + decay * parameter
+            mean += np.float32(1 - _BETA_1) * (gradient - mean)
+            square = np.float32(_BETA_2) * squares[network, n]
+            square += np.float32(1 - _BETA_2) * gradient * gradient
+            parameter -= rate * mean / (np.sqrt(square) * correction + _EPSILON)
+            parameters[network, n], means[network, n], squares[network, n] = parameter, mean, square

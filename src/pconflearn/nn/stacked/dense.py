@@ -15,8 +15,8 @@ from pconflearn.nn.stacked.activations import activate, before_activation
 from pconflearn.nn.torch_internals import onednn_linear as linear
 
 _SMALL_LAYER = 100_000
-# The rows or features that our own dense loop takes at a time, and the most terms of a sum for which
-# those stay in the cache.
+# The rows or features that our own dense loop takes at a time, and the most terms of a sum for
+# which those stay in the cache.
 _COMPILED_COLUMNS, _COMPILED_MAX_TERMS = 100, 2000
 # Only in a layer so wide does skipping the ReLU's zeros repay listing them, and the compiling.
 _SPARSE_MIN_WIDTH = 400

@@ -24,6 +24,7 @@ from pconflearn.nn.stacked.kernels.vectors import (
     few,
     if_greater,
     padded,
+    prefetcher,
     workspace,
 )
 
@@ -64,6 +65,8 @@ def _sum_patches(geometry: Geometry) -> Any:
     load_patch, _ = access(run, lines, side * channels)
     load_kernel, store_kernel = access(lines * run)
     load_outputs, store_outputs = access(outputs)
+    ask_for_image = prefetcher(side * side * groups * channels, outputs)
+    ask_for_windows = prefetcher(windows * groups * outputs, outputs)
 
     @numba.njit
     def sum_patches(
@@ -84,6 +87,9 @@ def _sum_patches(geometry: Geometry) -> Any:
                     bias = add_product(bias, slope, 1)
                 store_outputs(of_bias, group * outputs, bias)
                 for output in range(outputs):
+                    ask_for_image(images, row + 1, output)
+                    ask_for_windows(places, row + 1, output)
+                    ask_for_windows(gradient, row + 1, output)
                     # Listed without a branch, which would be mispredicted half of the time.
                     count = 0
                     for window in range(windows):
@@ -108,6 +114,8 @@ def _spread_kernels(geometry: Geometry) -> Any:
     run, pooled = padded(kernel * channels), geometry.convolved_side // 2
     load_line, store_line = access(run)
     load_pixel, store_pixel = access(channels)
+    ask_for_image = prefetcher(side * side * groups * channels, pooled * outputs)
+    ask_for_windows = prefetcher(pooled * pooled * groups * outputs, pooled * outputs)
 
     @numba.njit
     def spread(rows: int, lines: Array, places: Array, gradient: Array, images: Array) -> None:
@@ -123,6 +131,10 @@ def _spread_kernels(geometry: Geometry) -> Any:
                 for column in range(pooled):
                     count = 0
                     for output in range(group * outputs, (group + 1) * outputs):
+                        part = column * outputs + output % outputs
+                        ask_for_image(images, row, part)
+                        ask_for_windows(places, row + 1, part)
+                        ask_for_windows(gradient, row + 1, part)
                         for y in range(row * pooled, (row + 1) * pooled):
                             at = uintp((y * pooled + column) * groups * outputs + output)
                             n = uintp(count)

@@ -24,6 +24,7 @@ from pconflearn.nn.stacked.kernels.vectors import (
     few,
     if_greater,
     padded,
+    prefetcher,
     workspace,
     zeros_like,
 )
@@ -107,6 +108,9 @@ def _compiled(geometry: Geometry, components: int, band: int) -> Any:
     multiply_line = _line_multiplier(geometry, components, span)
     pool_window = _window_pooler(geometry, components)
     load, store = access(outputs)
+    parts = across // band * across // span * components
+    ask_for_image = prefetcher(side * pitch * groups, parts)
+    ask_for_results = prefetcher(across**2 // 4 * groups * outputs, parts)
     length, kernels_pitch = padded(pitch), kernel * channels * width
 
     @numba.njit
@@ -131,6 +135,10 @@ def _compiled(geometry: Geometry, components: int, band: int) -> Any:
                         transform_lines(image, top, to_spectrum, component, spectrum)
                     for left in range(0, across, span):
                         for component in range(components):
+                            part = (top // band * across + left) // span * components + component
+                            ask_for_image(images, row + 1, part)
+                            ask_for_results(results, row + 1, part)
+                            ask_for_results(places, row + 1, part)
                             at = component * length + left * channels
                             first = (group * components + component) * kernels_pitch
                             multiply_line(spectrum, at, kernels, first, products, component)

@@ -5,6 +5,7 @@ here checks bounds, and an array is read as if it were flat. No other file uses 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import ceil
 from typing import Any
 
 import numba
@@ -156,6 +157,21 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
         builder.call(function, [pointer, *map(cgutils.int32_t, (0, 2, 1))])  # data, into L2
 
     return types.void(array, types.intp), emit
+
+
+def prefetcher(length: int, parts: int) -> Any:
+    """`ask(array, row, part)`, for rows of `length` numbers.
+
+    A loop asks for its next row a part at a time, which then arrives behind the arithmetic.
+    """
+    step = padded(ceil(length / parts))
+
+    @numba.njit(inline="always")
+    def ask(array: Array, row: int, part: int) -> None:
+        for at in range(0, step, LANES):
+            prefetch(array, row * length + part * step + at)
+
+    return ask
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:

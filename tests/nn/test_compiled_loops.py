@@ -75,13 +75,15 @@ def test_a_diverged_network_stays_diverged_and_leaves_the_others_whole(shape):
 def test_the_loops_for_few_registers_and_for_many_agree_to_the_bit(shape, monkeypatch):
     def results():
         outputs, places = spectral.forward(weight, bias, inputs)
-        return outputs, places, *sparse.weight_gradients(weight, inputs, places, outputs)
+        given = weight, inputs, places, outputs
+        return outputs, places, *sparse.weight_gradients(*given), sparse.input_gradient(*given)
 
     weight, bias, inputs = layer(shape, torch.float32)
     own = results()
     monkeypatch.setattr(vectors, "_HAS_AVX512", not vectors._HAS_AVX512)
     monkeypatch.setattr(spectral, "_compiled", spectral._compiled.__wrapped__)
     monkeypatch.setattr(sparse, "_sum_patches", sparse._sum_patches.__wrapped__)
+    monkeypatch.setattr(sparse, "_spread_kernels", sparse._spread_kernels.__wrapped__)
     assert all(map(torch.equal, own, results()))
 
 

@@ -111,50 +111,46 @@ def _sum_patches(geometry: Geometry) -> Any:
 @cache
 def _spread_kernels(geometry: Geometry) -> Any:
     side, kernel, groups, channels, outputs = geometry
-    run, pooled = padded(kernel * channels), geometry.convolved_side // 2
-    load_line, store_line = access(run)
+    run, across = padded(kernel * channels), geometry.convolved_side
+    windows, pixels = across**2 // 4, side**2
+    lines = at_once(kernel, few(kernel, run // LANES))
+    load_patch, store_patch = access(kernel * channels, lines, side * channels)
+    load_kernel, _ = access(lines * run)
     load_pixel, store_pixel = access(channels)
-    ask_for_image = prefetcher(side * side * groups * channels, pooled * outputs)
-    ask_for_windows = prefetcher(pooled * pooled * groups * outputs, pooled * outputs)
+    ask_for_image = prefetcher(pixels * groups * channels, across**2)
+    ask_for_windows = prefetcher(windows * groups * outputs, across**2)
 
     @numba.njit
-    def spread(rows: int, lines: Array, places: Array, gradient: Array, images: Array) -> None:
-        # Patches overlap, and adding to them where they lie stalls the processor. So those of one x
-        # are summed in a strip of their own, a column of windows at a time.
-        strips, zeros = workspace(2 * side * run, images), workspace(run, images)
-        image = workspace(side * side * channels + run, images)
-        sources, targets = np.empty((2, outputs * pooled), np.int32)
-        slopes = np.empty(outputs * pooled, images.dtype)
+    def spread(rows: int, kernels: Array, places: Array, gradient: Array, images: Array) -> None:
+        image = workspace(pixels * channels, images)
+        # The outputs whose pool each patch won. The first list is for those that passed nothing on.
+        counts, winners = np.zeros(pixels + 1, np.int32), np.empty((pixels + 1, outputs), np.int32)
+        slopes = np.empty((pixels + 1, outputs), images.dtype)
         for group in range(groups):
             for row in range(rows):
-                image[:] = 0
-                for column in range(pooled):
-                    count = 0
-                    for output in range(group * outputs, (group + 1) * outputs):
-                        part = column * outputs + output % outputs
-                        ask_for_image(images, row, part)
-                        ask_for_windows(places, row + 1, part)
-                        ask_for_windows(gradient, row + 1, part)
-                        for y in range(row * pooled, (row + 1) * pooled):
-                            at = uintp((y * pooled + column) * groups * outputs + output)
-                            n = uintp(count)
-                            sources[n], targets[n], slopes[n] = output, places[at], gradient[at]
-                            count += (places[at] >= 0) & (gradient[at] != 0)
-                    for entry in range(count):
-                        top, x = divmod(targets[entry], side)
-                        source, slope = sources[entry] * kernel, slopes[entry]
-                        for y in range(kernel):
-                            to = (x % 2 * side + top + y) * run
-                            line = load_line(lines, (source + y) * run)
-                            store_line(strips, to, add_product(load_line(strips, to), line, slope))
-                    for x in range(2):
-                        for y in range(side):
-                            to = (y * side + 2 * column + x) * channels
-                            line = load_line(strips, (x * side + y) * run)
-                            store_line(image, to, add_product(load_line(image, to), line, 1))
-                            store_line(strips, (x * side + y) * run, load_line(zeros, 0))
-                for pixel in range(side * side):
-                    to = ((row * side * side + pixel) * groups + group) * channels
+                image[:], counts[:] = 0, 0
+                for output in range(outputs):
+                    for window in range(row * windows, (row + 1) * windows):
+                        at = uintp((window * groups + group) * outputs + output)
+                        won = uintp(np.int32(places[at]) + 1)
+                        n = uintp(counts[won])
+                        winners[won, n], slopes[won, n] = group * outputs + output, gradient[at]
+                        counts[won] += (won > 0) & (gradient[at] != 0)
+                # Down the image, as adding to a patch just beside the last stalls the processor.
+                for part in range(across**2):
+                    ask_for_image(images, row, part)
+                    ask_for_windows(places, row + 1, part)
+                    ask_for_windows(gradient, row + 1, part)
+                    place = part % across * side + part // across
+                    won = uintp(place + 1)
+                    for y in range(0, kernel if counts[won] else 0, lines):
+                        total = load_patch(image, (place + y * side) * channels)
+                        for n in range(uintp(counts[won])):
+                            weights = load_kernel(kernels, (winners[won, n] * kernel + y) * run)
+                            total = add_product(total, weights, slopes[won, n])
+                        store_patch(image, (place + y * side) * channels, total)
+                for pixel in range(pixels):
+                    to = ((row * pixels + pixel) * groups + group) * channels
                     store_pixel(images, to, load_pixel(image, pixel * channels))
 
     return spread

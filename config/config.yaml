@@ -140,7 +140,8 @@ cifar10:
   negatives: [automobile, bird, cat, deer, dog, frog, horse, ship, truck]
   methods: [pconf, weighted, autoencoder, supervised]
   max_trials: null
-  trials_per_job: 4
+  # Few enough for a job to stay under 1 GB. A GPU trains them as one stack, so raise it there.
+  trials_per_job: 2
   split: {auxiliary: 1500, train: 2500, validation: 1000}
   scaling: symmetric
   auxiliary: {epochs: 20, dropout: 0.5}

@@ -8,6 +8,7 @@ from pconflearn.nn.architectures import Layer
 from pconflearn.nn.stacked import dense
 from pconflearn.nn.stacked.adam import StackedAdam
 from pconflearn.nn.stacked.kernels import products
+from pconflearn.nn.stacked.kernels.batches import ScaledRows
 
 ORDERS = {
     "plain": lambda array: array,
@@ -113,3 +114,13 @@ def test_each_network_takes_adams_steps_with_its_own_decay(compiles):
         plain.step()
         stacked.step([gradient])
     torch.testing.assert_close(ours, torch.stack(theirs).float(), rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float32, torch.float64])
+def test_a_batch_is_scaled_to_the_same_bits_as_by_pytorch(dtype):
+    inputs = (torch.rand(9, 5, 7, 3, dtype=torch.float64) * 255).to(dtype)
+    offsets, scales = torch.rand(2, 2, 1, 5, 7, 3) + 0.5
+    rows = torch.tensor([[3, 0, 3, 1], [8, 5, 6, 4]])[:, :3]
+    assert ScaledRows(inputs, offsets, scales)(rows).equal(
+        (inputs[rows].float() - offsets) / scales
+    )

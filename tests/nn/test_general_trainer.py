@@ -187,7 +187,7 @@ def test_a_stacked_step_stays_on_its_device(network, shape, kind):
         Schedule(1, 4, 0.001, [0, 0.1], dropout=0.5 * is_classifier),
         torch.device("meta"),
     )
-    assert traced(training.step, (2, 4)) > 100
+    assert traced(training.step_and_keep_scores, (2, 4)) > 100
 
 
 def general_step(loss):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -248,6 +249,18 @@ def test_one_training_keeps_the_network_of_each_rules_best_epoch(device):
         )
         assert history.kept[rule].epoch == epoch
         np.testing.assert_array_equal(*(flat(h.kept[rule].parameters) for h in (history, stopped)))
+
+
+def test_steps_that_go_through_a_graph_give_the_same_learning_curve():
+    architecture, loss, _ = parts_of("mlp", "pconf")
+    problems, schedule = [validated_problem(0)], Schedule(1, 8, 0.001, DECAYS)
+    direct, graphed = (
+        StackTraining(architecture, loss, problems, schedule, torch.device("cpu")) for _ in range(2)
+    )
+    graphed._graph = SimpleNamespace(run=lambda step, rows: step(rows))
+    direct.run_epoch()
+    graphed.run_epoch()
+    assert [h.measures for h in graphed.histories] == [h.measures for h in direct.histories]
 
 
 def test_the_learning_curve_is_the_plain_loss_on_the_training_rows(device):

@@ -1,10 +1,8 @@
 """Adam for a stack, with one weight decay for each member of a group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from pconflearn.nn.stacked.gpu import adam as on_gpu
@@ -37,7 +35,11 @@ class StackedAdam:
         self._parameters = self._by_member(parameters)
         self._means = self._by_member(means)
         self._squares = self._by_member(squares)
-        self._arrays = [list(map(_by_network, part)) for part in self._stacked if compiles]
+        self._compiled: Callable[[Sequence[Tensor]], None] | None = None
+        if compiles:
+            from pconflearn.nn.stacked.kernels.adam import Steps
+
+            self._compiled = Steps(self._stacked, self._decays, self._steps, learning_rate)
 
     def _by_member(self, stacked: Sequence[Tensor]) -> list[list[Tensor]]:
         members = len(self._weight_decays)
@@ -45,6 +47,9 @@ class StackedAdam:
         return [slices[member::members] for member in range(members)]
 
     def step(self, gradients: Sequence[Tensor]) -> None:
+        if self._compiled:
+            self._compiled(gradients)
+            return
         self._steps.add_(1)
         # The kernel walks raw memory, and a channels-last gradient is in another order.
         gradients = [gradient.contiguous() for gradient in gradients]
@@ -52,13 +57,6 @@ class StackedAdam:
             parameters, *moments = self._stacked
             for tensors in zip(parameters, gradients, *moments, strict=True):
                 on_gpu.step(tensors, self._decays, self._steps, self._learning_rate)
-            return
-        if self._arrays:
-            from pconflearn.nn.stacked.kernels import adam as compiled
-
-            settings = self._decays.numpy(), self._steps.item(), self._learning_rate
-            for gradient, parameter, *state in zip(gradients, *self._arrays, strict=True):
-                compiled.step(parameter, _by_network(gradient), *state, *settings)
             return
         by_member = self._by_member(gradients)
         for member, weight_decay in enumerate(self._weight_decays):
@@ -77,7 +75,3 @@ class StackedAdam:
                 amsgrad=False,
                 maximize=False,
             )
-
-
-def _by_network(stacked: Tensor) -> NDArray[np.float32]:
-    return stacked.numpy().reshape(len(stacked), -1)

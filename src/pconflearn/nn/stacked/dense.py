@@ -10,11 +10,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from pconflearn.nn.architectures import Layer
+from pconflearn.nn.architectures import Architecture, Layer
 from pconflearn.nn.stacked.activations import activate, before_activation
 from pconflearn.nn.torch_internals import onednn_linear as linear
 
-_SMALL_LAYER = 100_000
+_SMALL_LAYER, _FEW_LAYERS = 100_000, 4
 # The rows or features that our own dense loop takes at a time, and the most terms of a sum for
 # which those stay in the cache.
 _COMPILED_COLUMNS, _COMPILED_MAX_TERMS = 100, 2000
@@ -32,11 +32,11 @@ _PREFERS_ONEDNN = (
 )
 
 
-def is_worth_compiling(weight: Tensor) -> bool:
-    """Of a stack's first layer. A lone or a small dense network ends too soon to repay that."""
-    networks, _, features, *kernel = weight.shape
-    is_slow = bool(kernel) or (networks > 1 and features >= _SPARSE_MIN_WIDTH)
-    return _PREFERS_ONEDNN and weight.is_cpu and is_slow
+def is_worth_compiling(architecture: Architecture, networks: int, device: torch.device) -> bool:
+    """A dense network that is narrow, or shallow and alone, ends too soon to repay that."""
+    first, layers = architecture[0], networks * len(architecture)
+    is_slow = first.kind == "conv" or (first.inputs >= _SPARSE_MIN_WIDTH and layers > _FEW_LAYERS)
+    return _PREFERS_ONEDNN and device.type == "cpu" and is_slow
 
 
 class Passes:
@@ -44,7 +44,7 @@ class Passes:
 
     def __init__(self, layer: Layer, weight: Tensor, bias: Tensor, compiles: bool) -> None:
         self._layer, self._weight, self._bias = layer, weight, bias
-        self._compiles = compiles and layer.activation != "tanh"
+        self._compiles = compiles
         self._forward: dict[torch.Size, Callable[[Tensor], Tensor]] = {}
         self._backward: dict[torch.Size, Callable[..., Sequence[Tensor]]] = {}
 

@@ -11,7 +11,7 @@ Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 def classification(outputs: Tensor, inputs: Tensor, targets: Tensor) -> Tensor:
     """Of the terms of `core.risk.logistic_risk`. The targets are the two `RiskWeights`."""
-    positive, negative = targets.unsqueeze(1).split(1, dim=3)
+    positive, negative = targets.unsqueeze(1).chunk(2, dim=3)
     # Two sigmoids, because 1 - sigmoid(g) rounds to 0 long before sigmoid(-g) does.
     return outputs.sigmoid().mul_(negative).addcmul_(outputs.neg().sigmoid_(), positive, value=-1)
 

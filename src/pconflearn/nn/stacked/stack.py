@@ -48,7 +48,7 @@ class Stack:
             torch.from_numpy(np.stack(arrays).repeat(members, axis=0)).to(device)
             for arrays in zip(*groups, strict=True)
         ]
-        self.compiles = trains and dense.is_worth_compiling(self.parameters[0])
+        self.compiles = trains and dense.is_worth_compiling(architecture, self.networks, device)
         self._layers = list(
             zip(architecture, self.parameters[::2], self.parameters[1::2], strict=True)
         )

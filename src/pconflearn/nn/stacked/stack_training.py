@@ -1,6 +1,6 @@
 """The training of one stack, an epoch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -46,6 +46,11 @@ class StackTraining:
         self._inputs = _joined([problem.inputs for problem in problems]).to(device)
         scalings = [scaling_tensor(p.scaling, p.inputs.shape[1:], device) for p in problems]
         self._offsets, self._scales = torch.stack(scalings, dim=1).unsqueeze(2)
+        self._scaled_rows: Callable[[Tensor], Tensor] | None = None
+        if self.stack.compiles:
+            from pconflearn.nn.stacked.kernels.batches import ScaledRows
+
+            self._scaled_rows = ScaledRows(self._inputs, self._offsets, self._scales)
         targets = np.concatenate([problem.targets for problem in problems])
         self._targets = torch.tensor(targets, dtype=torch.float32, device=device)
         self._validations = [p.validation for p in problems if p.validation]
@@ -59,7 +64,7 @@ class StackTraining:
         self._graph = StepGraph() if device.type == "cuda" else None
         # The first output of each network, on each row of the latest batch.
         self._scores = torch.empty(
-            len(problems), self.stack.members, schedule.batch_size, device=device
+            len(problems), self.stack.members, schedule.batch_size, 1, device=device
         )
         self.epoch = 0
         self.histories = [
@@ -70,15 +75,17 @@ class StackTraining:
 
     def run_epoch(self) -> None:
         self.epoch += 1
-        orders, seen = self._shuffle(), []
+        orders = self._shuffle()
         firsts = len(self._problems[0].inputs) * np.arange(len(orders))[:, None]
         all_rows = torch.from_numpy(firsts + orders).to(self._device)
+        seen = []
         for rows in all_rows.split(self._schedule.batch_size, dim=1):
             if self._graph:
-                self._graph.run(self.step, rows)
+                self._graph.run(self.step_and_keep_scores, rows)
+                outputs = self._scores[:, :, : rows.shape[1]]
             else:
-                self.step(rows)
-            seen.append(self._scores[..., : rows.shape[1]].clone())
+                outputs = self.step(rows)
+            seen.append(outputs.select(3, 0).clone())
         if self._validations:
             self._validate(torch.cat(seen, dim=2), orders)
         elif self.epoch == self._schedule.epochs:
@@ -98,20 +105,24 @@ class StackTraining:
                 kept.copy_(torch.from_numpy(draws >= self._schedule.dropout))
         return np.stack(orders)
 
-    def step(self, rows: Tensor) -> None:
-        """`rows` is [group, row], counted through all the problems."""
+    def step_and_keep_scores(self, rows: Tensor) -> None:
+        """A graph can only write into tensors that stay."""
+        self._scores[:, :, : rows.shape[1]] = self.step(rows)[..., :1]
+
+    def step(self, rows: Tensor) -> Tensor:
+        """`rows` is [group, row], counted through all the problems. Gives their outputs."""
         flat_rows = rows.flatten()
 
         def batch(tensor: Tensor) -> Tensor:
             return tensor.flatten(1).index_select(0, flat_rows).view(*rows.shape, *tensor.shape[1:])
 
-        inputs = self._scaled(batch(self._inputs))
+        inputs = self._scaled_rows(rows) if self._scaled_rows else self._scaled(batch(self._inputs))
         rate = self._schedule.dropout
         dropout = batch(self._kept_units) / (1 - rate) if rate else None
         outputs, traces = self.stack.forward(inputs, dropout)
-        self._scores[..., : rows.shape[1]] = outputs[..., 0]
         slopes = self._loss(outputs, inputs, batch(self._targets))
         self._adam.step(self.stack.backward(traces, slopes.div_(rows.shape[1])))
+        return outputs
 
     def _scaled(self, inputs: Tensor) -> Tensor:
         return inputs.to(torch.float32, copy=True).sub_(self._offsets).div_(self._scales)

@@ -1,7 +1,10 @@
 """Adam's step on a CPU, as `torch.optim.Adam` takes it with its default betas and epsilon."""
 
+from collections.abc import Sequence
+
 import numba
 import numpy as np
+from torch import Tensor
 
 from pconflearn.nn.stacked.kernels.vectors import Array
 
@@ -9,8 +12,35 @@ _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, np.float32(1e-8)
 _ARRAYS = ", ".join(["float32[:, ::1]"] * 4)
 
 
+class Steps:
+    """Each call updates the parameters, their two moments and the count of steps in place."""
+
+    def __init__(
+        self,
+        stacked: Sequence[Sequence[Tensor]],
+        decays: Tensor,
+        steps: Tensor,
+        learning_rate: float,
+    ) -> None:
+        self._arrays = [
+            [tensor.view(len(tensor), -1).numpy() for tensor in part] for part in stacked
+        ]
+        self._decays, self._steps, self._learning_rate = (
+            decays.numpy(),
+            steps.numpy(),
+            learning_rate,
+        )
+
+    def __call__(self, gradients: Sequence[Tensor]) -> None:
+        self._steps += 1
+        settings = self._decays, float(self._steps), self._learning_rate
+        for gradient, parameter, mean, square in zip(gradients, *self._arrays, strict=True):
+            flat = gradient.numpy().ravel().reshape(parameter.shape)
+            _step(parameter, flat, mean, square, *settings)
+
+
 @numba.njit(f"void({_ARRAYS}, float32[::1], float64, float64)", error_model="numpy")
-def step(
+def _step(
     parameters: Array,
     gradients: Array,
     means: Array,

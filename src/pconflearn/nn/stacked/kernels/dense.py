@@ -1,4 +1,4 @@
-"""A dense layer and its ReLU on a CPU, by compiled loops.
+"""A dense layer and its activation on a CPU, by compiled loops.
 
 A pass is made once for its sizes, and keeps its arrays: setting them up at each step would take a
 fifth of a small network's time. So each call overwrites the tensors that the last one gave.
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from pconflearn.nn.architectures import Layer
+from pconflearn.nn.stacked.activations import before_activation
 from pconflearn.nn.stacked.kernels.products import Product, SparseProduct, new, transpose
 from pconflearn.nn.stacked.kernels.vectors import Array
 
@@ -21,10 +22,11 @@ class Forward:
         lowest = 0.0 if layer.activation == "relu" else -np.inf
         self._product = Product((*offsets.shape, rows), layer.inputs, offsets, lowest)
         self._outputs = torch.from_numpy(self._product.result).view(*bias.shape, rows)
+        self._is_tanh = layer.activation == "tanh"
 
     def __call__(self, inputs: Tensor) -> Tensor:
         self._product(self._weight, inputs.numpy())
-        return self._outputs
+        return self._outputs.tanh_() if self._is_tanh else self._outputs
 
 
 class Backward:
@@ -34,7 +36,7 @@ class Backward:
         self, layer: Layer, weight: Tensor, groups: int, rows: int, to_inputs: bool, is_sparse: bool
     ) -> None:
         networks, units, features = weight.shape
-        self._weight, self._is_rectified = weight.numpy(), layer.activation == "relu"
+        self._layer, self._weight = layer, weight.numpy()
         self._slopes, self._of_bias = new(networks, units, rows), new(networks, units)
         self._by_group = self._slopes.reshape(groups, -1, rows)
         product = SparseProduct if is_sparse else Product
@@ -52,8 +54,10 @@ class Backward:
         self._gradients = list(map(torch.from_numpy, found))
 
     def __call__(self, inputs: Tensor, outputs: Tensor, gradient: Tensor) -> list[Tensor]:
-        given = outputs.contiguous().numpy(), gradient.contiguous().numpy()
-        _through_relu(*given, self._is_rectified, self._slopes, self._of_bias)
+        if not (is_rectified := self._layer.activation == "relu"):
+            gradient = before_activation(self._layer, outputs, gradient)
+        given = map(np.ascontiguousarray, (outputs.numpy(), gradient.numpy()))
+        _through_relu(*given, is_rectified, self._slopes, self._of_bias)
         self._of_weight(self._by_group, inputs.numpy().swapaxes(1, 2))
         if self._by_row:
             self._by_row(self._slopes.swapaxes(1, 2), self._weight)

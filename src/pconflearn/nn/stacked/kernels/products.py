@@ -19,17 +19,20 @@ from pconflearn.nn.stacked.kernels.vectors import (
     copy_transposed,
     filled,
     if_greater,
+    in_quarters,
     padded,
     prefetch,
     zeros_like,
 )
 
-# The protocol's batch. Three lines of so many sums fill the registers of AVX-512.
-COLUMNS, _LINES = 100, 3
-_PITCH = padded(COLUMNS)
+# The protocol's batch is six vectors and a tail. Four lines' tails share a vector, so that no lane
+# is idle, and their sums then fill the registers of AVX-512.
+COLUMNS, _TAIL, _LINES = 100, 4, 4
+_BODY, _PITCH = COLUMNS - _TAIL, padded(COLUMNS)
 # A part of the right side that fits the first cache.
 _SPARSE_COLUMNS, _SPARSE_INNER = 5 * LANES, 100
-_load, _store = access(COLUMNS)
+_load, _store = access(_BODY)
+_load_tail, _store_tail = access(_TAIL)
 _load_sparse, _store_sparse = access(_SPARSE_COLUMNS)
 _load_vector, _store_vector = access(LANES)
 # One signature serves every order in memory, so that each loop is compiled once.
@@ -52,7 +55,13 @@ class Product:
         assert shape[2] >= COLUMNS, "the loop checks no bounds"
         self.result = new(*shape)
         offsets = np.zeros(shape[:2], np.float32) if offsets is None else offsets
-        self._rest = offsets, lowest, self.result, new(inner * _PITCH), np.empty(inner, np.uintp)
+        self._rest = (
+            offsets,
+            lowest,
+            self.result,
+            new((inner + 1) * _PITCH),
+            np.empty(inner, np.uintp),
+        )
 
     def __call__(self, left: Array, right: Array) -> None:
         _multiply(left, right, *self._rest)
@@ -122,6 +131,7 @@ def _multiply(
     picks: Array,
 ) -> None:
     (networks, lines, inner), columns = left.shape, right.shape[2]
+    last, spare = lines - 1, inner * _PITCH
     for network in range(networks):
         for start in range(0, columns, COLUMNS):
             column, count = min(start, columns - COLUMNS), 0
@@ -129,29 +139,38 @@ def _multiply(
             # The line of a unit that no row woke is left out.
             for pick in range(inner):
                 is_live = False
-                for x in range(COLUMNS):
-                    is_live |= table[uintp(pick * _PITCH + x)] != 0
+                for lane in range(COLUMNS):
+                    is_live |= table[uintp(pick * _PITCH + lane)] != 0
                 if count < pick:
                     _store(table, count * _PITCH, _load(table, pick * _PITCH))
+                tail = _load_tail(table, pick * _PITCH + _BODY)
+                for lane in range(_BODY, _PITCH, _TAIL):
+                    _store_tail(table, count * _PITCH + lane, tail)
                 picks[uintp(count)] = pick
                 count += is_live
             for line in range(0, lines, _LINES):
-                i, j, k = (
-                    uintp(line),
-                    uintp(min(line + 1, lines - 1)),
-                    uintp(min(line + 2, lines - 1)),
-                )
-                a = filled(_load(table, 0), offsets[network, i])
-                b, c = filled(a, offsets[network, j]), filled(a, offsets[network, k])
+                h, i = uintp(line), uintp(min(line + 1, last))
+                j, k = uintp(min(line + 2, last)), uintp(min(line + 3, last))
+                own, matrix, body = offsets[network], left[network], _load(table, 0)
+                a, b = filled(body, own[h]), filled(body, own[i])
+                c, d = filled(body, own[j]), filled(body, own[k])
+                tails = in_quarters(own[h], own[i], own[j], own[k])
                 for n in range(count):
-                    picked, place = _load(table, n * _PITCH), picks[uintp(n)]
-                    a = add_product(a, picked, left[network, i, place])
-                    b = add_product(b, picked, left[network, j, place])
-                    c = add_product(c, picked, left[network, k, place])
+                    body, at = _load(table, n * _PITCH), picks[uintp(n)]
+                    w, x, y, z = matrix[h, at], matrix[i, at], matrix[j, at], matrix[k, at]
+                    a, b = add_product(a, body, w), add_product(b, body, x)
+                    c, d = add_product(c, body, y), add_product(d, body, z)
+                    tail = _load_vector(table, n * _PITCH + _BODY)
+                    tails = add_product(tails, tail, in_quarters(w, x, y, z))
                 first = network * lines * columns + column
-                _store(products, first + intp(i) * columns, if_greater(lowest, a, lowest, a))
-                _store(products, first + intp(j) * columns, if_greater(lowest, b, lowest, b))
-                _store(products, first + intp(k) * columns, if_greater(lowest, c, lowest, c))
+                _store(products, first + intp(h) * columns, if_greater(lowest, a, lowest, a))
+                _store(products, first + intp(i) * columns, if_greater(lowest, b, lowest, b))
+                _store(products, first + intp(j) * columns, if_greater(lowest, c, lowest, c))
+                _store(products, first + intp(k) * columns, if_greater(lowest, d, lowest, d))
+                _store_vector(table, spare, if_greater(lowest, tails, lowest, tails))
+                for n in range(min(_LINES, lines - line)):
+                    to = first + (line + n) * columns + _BODY
+                    _store_tail(products, to, _load_tail(table, spare + n * _TAIL))
 
 
 _LISTS = f"uintp[::1], int32[::1], {_FLAT}"

@@ -219,6 +219,25 @@ def filled(typing: Any, block: Any, number: Any) -> Any:
 
 
 @intrinsic
+def in_quarters(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """One vector, of which each number fills a quarter."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+        vector, *others = (_in_every_lane(builder, value) for value in values)
+        bits = ir.IntType(LANES)
+        for quarter, other in enumerate(others, start=1):
+            mask = bits(2**LANES - 2 ** (quarter * LANES // 4))
+            # Hidden from LLVM, which would turn a known mask into slower shuffles.
+            hidden = builder.asm(ir.FunctionType(bits, [bits]), "", "=r,0", [mask], False)
+            hidden.attributes.update(["readnone", "nounwind"])
+            lanes = builder.bitcast(hidden, ir.VectorType(ir.IntType(1), LANES))
+            vector = builder.select(lanes, other, vector)
+        return cgutils.pack_array(builder, [vector])
+
+    return Block(a, 1)(a, a, a, a), emit
+
+
+@intrinsic
 def add_product(typing: Any, total: Any, left: Any, right: Any) -> Any:
     def operation(builder: Any, total: Any, left: Any, right: Any) -> Any:
         product = builder.fmul(left, right, flags=["contract"])

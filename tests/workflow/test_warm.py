@@ -108,6 +108,17 @@ def test_a_killed_job_fails_and_says_so(snapshot, commands):
     assert client.returncode == 1
 
 
+def test_a_signal_to_the_whole_run_ends_its_jobs_and_leaves_the_server_to_tidy_up(
+    snapshot, commands
+):
+    with start(snapshot, commands, WAITS) as client:
+        job = psutil.Process(int(client.stdout.readline()))
+        job.parent().terminate()
+        job.terminate()
+    assert client.returncode == 1
+    assert run(snapshot, commands, IS_FORKED) == (["True"], 0)
+
+
 def test_a_job_starts_anew_with_more_threads_or_no_server(snapshot, commands):
     assert run(snapshot, commands, IS_FORKED, OMP_NUM_THREADS="2") == (["False"], 0)
     address_of(commands).unlink()

@@ -26,7 +26,7 @@ from pconflearn.experiments.config.fields import (
     one_of,
 )
 from pconflearn.experiments.config.overrides import RawConfig
-from pconflearn.experiments.cost import TORCH_MB, TORCH_START_SECONDS, Cost
+from pconflearn.experiments.cost import PLAIN_START_SECONDS, TORCH_MB, TORCH_START_SECONDS, Cost
 from pconflearn.experiments.datasets.catalog import DATASETS, Dataset
 from pconflearn.experiments.datasets.spec import Recorded
 from pconflearn.experiments.datasets.splits import SplitSpec
@@ -185,7 +185,9 @@ class ImageTask(PairTask):
         return self._network_cost(classes, "train", epochs, decays, trials)
 
     def scoring_cost(self, trials: Trials) -> Cost:
-        seconds = TORCH_START_SECONDS + 700 * self._seconds_per_image * len(trials)
+        is_cnn = self.experiment.inputs.network == "cnn"
+        seconds = TORCH_START_SECONDS if is_cnn else PLAIN_START_SECONDS
+        seconds += 700 * self._seconds_per_image * len(trials)
         return Cost(seconds=seconds, megabytes=TORCH_MB + 10 * len(trials))
 
     def _network_cost(

@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import Any
 
 SOCKET = "socket"
+_HANDLERS = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
 
 
 class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
@@ -60,7 +61,8 @@ class _Job(socketserver.StreamRequestHandler):
 
     def handle(self) -> None:
         self.server.socket.close()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for ending, handler in _HANDLERS.items():
+            signal.signal(ending, handler)
         for number, stream in enumerate(socket.recv_fds(self.request, 1, 3)[1]):
             os.dup2(stream, number)
         script, directory, environment = marshal.load(self.rfile)
@@ -120,7 +122,8 @@ def _mend_benchmark(path: Path, usage: dict[str, float]) -> None:
 
 
 def main(folder: Path, root: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and then ends this
+    for ending in _HANDLERS:
+        signal.signal(ending, signal.SIG_IGN)  # Snakemake gets it too, and then ends this in order
     try:
         with Server(folder) as server:
             while sys.stdin not in select.select([sys.stdin, server], [], [])[0]:

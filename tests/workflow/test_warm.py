@@ -115,6 +115,7 @@ def test_a_signal_to_the_whole_run_ends_its_jobs_and_leaves_the_server_to_tidy_u
         job = psutil.Process(int(client.stdout.readline()))
         job.parent().terminate()
         job.terminate()
+        assert "the job was killed" in client.stdout.read()
     assert client.returncode == 1
     assert run(snapshot, commands, IS_FORKED) == (["True"], 0)
 

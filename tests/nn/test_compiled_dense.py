@@ -90,6 +90,11 @@ def test_a_layer_and_its_gradients_are_autograds_as_the_batch_changes(layer, gro
             assert (ours - theirs).norm() < 1e-5 * theirs.norm()
 
 
+def test_no_rows_give_no_outputs():
+    passes = dense.Passes(Layer("dense", 100, 5), torch.ones(1, 5, 100), torch.ones(1, 5), True)
+    assert passes.forward(torch.ones(1, 100, 0)).shape == (1, 5, 0)
+
+
 def test_a_diverged_network_stays_diverged_and_leaves_the_others_whole():
     weight, bias, inputs = torch.randn(2, 5, 100), torch.randn(2, 5), torch.randn(1, 100, 100)
     passes = dense.Passes(Layer("dense", 100, 5), weight, bias, compiles=True)

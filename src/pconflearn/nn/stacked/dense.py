@@ -87,7 +87,7 @@ class Passes:
 
 
 def _fits_our_loop(columns: int, terms: int) -> bool:
-    return columns % _COMPILED_COLUMNS == 0 and terms <= _COMPILED_MAX_TERMS
+    return columns > 0 and columns % _COMPILED_COLUMNS == 0 and terms <= _COMPILED_MAX_TERMS
 
 
 def _is_for_onednn(left: Tensor, columns: int) -> bool:

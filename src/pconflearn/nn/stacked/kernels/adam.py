@@ -25,11 +25,8 @@ class Steps:
         self._arrays = [
             [tensor.view(len(tensor), -1).numpy() for tensor in part] for part in stacked
         ]
-        self._decays, self._steps, self._learning_rate = (
-            decays.numpy(),
-            steps.numpy(),
-            learning_rate,
-        )
+        self._decays, self._steps = decays.numpy(), steps.numpy()
+        self._learning_rate = learning_rate
 
     def __call__(self, gradients: Sequence[Tensor]) -> None:
         self._steps += 1

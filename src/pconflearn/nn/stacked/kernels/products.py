@@ -55,13 +55,8 @@ class Product:
         assert shape[2] >= COLUMNS, "the loop checks no bounds"
         self.result = new(*shape)
         offsets = np.zeros(shape[:2], np.float32) if offsets is None else offsets
-        self._rest = (
-            offsets,
-            lowest,
-            self.result,
-            new((inner + 1) * _PITCH),
-            np.empty(inner, np.uintp),
-        )
+        table, picks = new((inner + 1) * _PITCH), np.empty(inner, np.uintp)
+        self._rest = offsets, lowest, self.result, table, picks
 
     def __call__(self, left: Array, right: Array) -> None:
         _multiply(left, right, *self._rest)

@@ -23,6 +23,7 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "GOTO", "OPENBLAS"
 class Commands:
     def __init__(self, snapshot: Snapshot, in_conda: bool) -> None:
         self._snapshot, self._in_conda = snapshot, in_conda
+        self._has_gpu = snapshot.config.device != "cpu" and bool(shutil.which("nvidia-smi"))
         self._address: Path | None = None
 
     def of_script(self, script: str) -> str:
@@ -34,8 +35,8 @@ class Commands:
 
     def of_step(self, job: Job) -> str:
         # CUDA does not survive a fork, and a researcher's file may count on a new interpreter.
-        has_gpu = self._snapshot.config.device != "cpu" and shutil.which("nvidia-smi")
-        stands_alone = self._snapshot.runtime.own_files or (has_gpu and job.cost.network_seconds)
+        may_use_gpu = self._has_gpu and job.cost.network_seconds
+        stands_alone = may_use_gpu or self._snapshot.runtime.own_files
         is_long = job.cost.seconds + job.cost.network_seconds > _SHORT_SECONDS
         if stands_alone or is_long or job.rule == "download":
             return self._snapshot.command("step.py", self._in_conda)

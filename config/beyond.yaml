@@ -7,7 +7,7 @@ experiments:
 fashion_mnist:
   methods: [logit_regression, logit_extrapolation, auxiliary]
 
-# At the reference's scale, so that its rows match.
+# The reference's first three trials, at its scale, so that its rows match.
 cifar10:
   methods: [logit_regression, logit_extrapolation, auxiliary]
   max_trials: 3

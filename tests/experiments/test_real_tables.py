@@ -177,7 +177,10 @@ def test_a_table_is_measured_and_reported(tmp_path):
     table = section.table(results)
     assert table.header == ["Method", "Exact", "Five-point", "Over-confident", "Activity"]
     assert table.groups[0][-2][1].text.startswith(f"{accuracy['exact', 'supervised']:.1f} / ")
-    assert "of 3 intervals" in " ".join(section.findings(results))
+    (said,) = section.more_tables(results)
+    robust = results.summary.query("method == 'robust'")
+    held = (100 - robust["accuracy"]).between(robust["error_low"], robust["error_high"]).sum()
+    assert [cell.text for cell in said.groups[0][0][:3]] == ["Robust", "3", str(held)]
     assert len(section.figures()[0].draw(results).axes) == 4
 
 

@@ -206,6 +206,19 @@ def test_the_abstract_and_the_conclusion_follow_the_rows():
         assert text in other and text not in same
 
 
+@pytest.mark.parametrize(("spread", "word"), [(1, "cannot"), (9, "could")])
+def test_the_prose_gives_our_methods_gain_with_its_corrected_interval(spread, word):
+    def accuracy(task, method):
+        return 80 + (1 + spread * WOBBLE) * (method == "logit_regression")
+
+    methods = {"methods": ["pconf", "weighted", "logit_regression"]}
+    page = page_of(*run_of("fashion_mnist", accuracy, fashion_mnist=methods))
+    gains = stats.ttest_1samp(1 + spread * WOBBLE, 0)
+    low, high = gains.confidence_interval(1 - 0.05 / 10)
+    said = f"chance {word} explain the difference: +1.00 [{low:+.2f}, {high:+.2f}]"
+    assert said in page.replace("\N{MINUS SIGN}", "-")
+
+
 def test_each_citation_has_its_reference_and_each_reference_is_cited():
     page = page_of(*run_of("noise", lambda *_: 80 + WOBBLE))
     text, references = page.partition('<h1 id="appendix">')[0].split("<h2>References</h2>")

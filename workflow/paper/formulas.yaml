@@ -2,10 +2,10 @@
 identity:
   latex: >-
     R(g) = \pi\, \mathrm{E}_{+}\Big[\, \ell(g(x)) + \frac{1 - r(x)}{r(x)}\, \ell(-g(x)) \Big],
-    \qquad \pi = p(y = +1), \qquad \ell(z) = \log(1 + e^{-z}).
+    \qquad \pi = p(y = +1).
   lines:
     - "R(g) = π E₊[ ℓ(g(x)) + (1 − r(x)) / r(x) · ℓ(−g(x)) ]"
-    - "with the prior π = p(y = +1), and ℓ(z) = log(1 + exp(−z))"
+    - "with the prior π = p(y = +1)"
 objectives:
   latex: >-
     \text{Pconf:}\quad & \sum_i \Big[\, \ell(g(x_i)) + \frac{1 - r_i}{r_i}\, \ell(-g(x_i)) \Big], &

@@ -88,7 +88,8 @@ class Report:
         )
         caveats = sentences(self._scale(), *failures)
         explanation = sentences(*(s.headline(own) for s, own in self._results.items()))
-        found = find(self._summaries(), self._claims, caveats, explanation)
+        comparisons = {section: own.comparison for section, own in self._compared.items()}
+        found = find(self._summaries(), comparisons, self._claims, caveats, explanation)
         prose = Prose(found, self._config.statistics.alpha)
         rules = prose.part("rules") if self._claims["counts"].any() else []
         appendix = [*self._guide(prose), Chapter("Settings", [made, *settings_tables(experiments)])]

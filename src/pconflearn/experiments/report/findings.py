@@ -1,7 +1,7 @@
 """What the paper's prose may say of a run, from its rows and its claims."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from pconflearn.experiments.report.claims import (
     NOT_REPRODUCED,
     POSTER,
     REPRODUCED,
+    interval_or_too_few,
 )
 from pconflearn.experiments.report.labels import label, number, signed, with_interval
 from pconflearn.experiments.report.section import PAPER, ReportSection
@@ -47,7 +48,9 @@ class Case:
     where: str
     ours: str
     pconf: str
-    is_ahead: bool
+    # The difference with its corrected interval, where the two were compared trial by trial.
+    difference: str = ""
+    is_beyond_chance: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Findings:
 
 def find(
     summaries: Mapping[ReportSection, pd.DataFrame],
+    comparisons: Mapping[ReportSection, pd.DataFrame],
     claims: pd.DataFrame,
     caveats: str,
     explanation: str,
@@ -88,7 +92,11 @@ def find(
         inconclusive=inconclusive,
         inferred=listed([s.title for s in papers if protocol.inferred_from(s.experiment)]),
         caveats=caveats,
-        logit_regression=[case for pair in summaries.items() for case in _cases(*pair)],
+        logit_regression=[
+            case
+            for section, summary in summaries.items()
+            for case in _cases(section, summary, comparisons.get(section))
+        ],
         has_pu=any("nnpu" in section.experiment.methods for section in summaries),
         explanation=explanation,
     )
@@ -119,13 +127,16 @@ def _table(section: ReportSection, claims: pd.DataFrame) -> PosterTable | None:
     )
 
 
-def _cases(section: ReportSection, summary: pd.DataFrame) -> Iterator[Case]:
+def _cases(
+    section: ReportSection, summary: pd.DataFrame, comparison: pd.DataFrame | None
+) -> Iterator[Case]:
     """The mean of each of the paper's tables, and the sweeps' worst under the least noise."""
     if "method" not in summary or not {_OURS, "pconf"} <= set(summary["method"]):
         return
     reduced = " (a reduced run)" * protocol.is_reduced(section.experiment)
     if section.part == PAPER:
-        yield _case(f"{section.title}{reduced}", method_means(summary))
+        case = _case(f"{section.title}{reduced}", method_means(summary))
+        yield case if comparison is None else _with_test(case, comparison)
     elif section.experiment.name == "sweeps":
         means = summary.pivot(index="task", columns="method", values="mean")
         tasks = {name: section.experiment.task(name) for name in means.index}
@@ -140,4 +151,14 @@ def _cases(section: ReportSection, summary: pd.DataFrame) -> Iterator[Case]:
 
 
 def _case(where: str, means: pd.Series) -> Case:
-    return Case(where, number(means[_OURS]), number(means["pconf"]), means[_OURS] > means["pconf"])
+    return Case(where, number(means[_OURS]), number(means["pconf"]))
+
+
+def _with_test(case: Case, comparison: pd.DataFrame) -> Case:
+    wanted = {"method": [_OURS], "task": [ALL_TASKS], "baseline": ["pconf"]}
+    tested = comparison[comparison[list(wanted)].isin(wanted).all(axis=1)].dropna(subset="low")
+    if tested.empty:
+        return case
+    cell = tested.iloc[0]
+    difference = interval_or_too_few(*cell[["difference", "low", "high", "trials_to_decide"]])
+    return replace(case, difference=difference, is_beyond_chance=cell["outcome"] != "ties")

@@ -15,6 +15,13 @@ _METRICS = {
     "AUC / Brier score": ["auc", "brier"],
 }
 _DEFAULTS = ("robust", "robust_share", "population", "population_share")
+_SELF_REPORTS = {
+    "fits": "Fits",
+    "covered": "Held",
+    "width": "Width",
+    "better": "Claimed",
+    "wrongly_better": "Wrongly",
+}
 
 
 def honesty(rows: pd.DataFrame) -> pd.DataFrame:
@@ -55,6 +62,19 @@ class RealTablesReport(StudySection):
         )
         header = ["Method", *(_KINDS[kind] for kind in kinds)]
         return Table(self.experiment.name, self.caption(how), header, groups, has_file=True)
+
+    def more_tables(self, results: Results) -> list[Table]:
+        counts = honesty(results.summary).loc[list(_DEFAULTS)]
+        counts["width"] /= counts["fits"]
+        texts = counts[list(_SELF_REPORTS)].map("{:.0f}".format)
+        rows = [cells(_METHODS[method], *own) for method, own in texts.iterrows()]
+        caption = self.caption(
+            "How many of the fits' own 95% intervals held the test error, and their mean width in "
+            "points; how many fits claimed to beat a constant, and how many of those did not.",
+            title="What the fits on real tables said of themselves",
+        )
+        header = ["Method", *_SELF_REPORTS.values()]
+        return [Table(f"{self.experiment.name}-self-reports", caption, header, [rows])]
 
     def figures(self) -> list[Figure]:
         caption = (
@@ -130,25 +150,18 @@ def _accuracies(rows: pd.DataFrame) -> str:
 
 
 def _self_reports(rows: pd.DataFrame) -> str:
-    counts = honesty(rows)
-    parts = [
-        f"{_METHODS[method]}: {own.covered:.0f} of {own.fits:.0f} intervals held the test error, "
-        f"at a mean width of {own.width / own.fits:.0f} points, and {own.wrongly_better:.0f} of "
-        f"{own.better:.0f} such claims were wrong."
-        for method in _DEFAULTS
-        for own in [counts.loc[method]]
-    ]
+    counts, further = honesty(rows), ""
     if "drawn" in counts.index:
         drawn = counts.loc["drawn"]
-        parts.append(
+        further = (
             "In further fits of Auto with a population and the share, each tested on four times "
             f"the rows that either file was drawn from, {drawn.covered:.0f} of {drawn.fits:.0f} "
-            "intervals held."
+            "intervals held the test error."
         )
     blend = counts.loc["population"]
     return sentences(
         "Each fit also gave a 95% interval for its own error, and could claim to beat a constant.",
-        *parts,
-        f"With no share stated, Blend's interval held the true one in {blend.share_covered:.0f} of "
-        f"{blend.fits:.0f} fits.",
+        further,
+        f"With no share stated, Blend's interval for the share held the true one in "
+        f"{blend.share_covered:.0f} of {blend.fits:.0f} fits.",
     )

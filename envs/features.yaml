@@ -4,9 +4,9 @@ channels:
 dependencies:
   - python=3.13
   - numpy=2.4.6
-  - pydantic=2.14.4
   - pip
   - pip:
+      - pydantic==2.14.4
       - torch==2.14.1
       - torchvision==0.29.1
       - timm==1.0.32

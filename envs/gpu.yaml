@@ -4,7 +4,10 @@ channels:
 dependencies:
   - python=3.13
   - pytorch=2.14.1=cuda*
-  - numba=0.68.1
   - numpy=2.4.6
-  - pydantic=2.14.4
   - scipy=1.17.1
+  # conda-forge can lag behind the versions of requirements.txt for these.
+  - pip
+  - pip:
+      - numba==0.68.1
+      - pydantic==2.14.4

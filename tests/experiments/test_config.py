@@ -175,16 +175,3 @@ def test_requests_follow_from_the_settings_and_grow_on_a_retry():
     assert cost().megabytes > cost(split={"train": 100}).megabytes
     assert cost().minutes_to_request(2, 10**6) == 2 * cost().minutes_to_request(1, 10**6)
     assert cost().megabytes_to_request(2, False) == 2 * cost().megabytes_to_request(1, False)
-
-
-@pytest.mark.parametrize("name", ["cpu", "gpu"])
-def test_the_conda_environments_have_the_versions_that_pip_installs(name):
-    lines = (CHECKOUT / "envs/requirements.txt").read_text().splitlines()
-    pins = dict(line.split("==") for line in lines if "==" in line)
-    environment = read_yaml(CHECKOUT / f"envs/{name}.yaml")
-    conda = dict(package.split("=")[:2] for package in environment["dependencies"])
-    del conda["python"]
-    on_pypi = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
-    assert {"pytorch", "numpy"} <= set(conda)
-    assert conda == {package: pins[on_pypi.get(package, package)] for package in conda}
-    assert environment["channels"] == ["conda-forge"]

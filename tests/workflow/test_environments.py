@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from types import SimpleNamespace
 
@@ -51,9 +52,15 @@ def packages_imported(*roots):
     return {ON_CONDA.get(name, name) for name in outside}
 
 
+def pins(name):
+    """The version of each package of an environment, whether conda or pip installs it."""
+    *conda, by_pip = read_yaml(CHECKOUT / f"envs/{name}.yaml")["dependencies"]
+    specs = (re.split("=+", spec) for spec in (*conda, *by_pip["pip"]) if spec != "pip")
+    return {package: version for package, version, *_ in specs}
+
+
 def listed(name):
-    environment = read_yaml(CHECKOUT / f"envs/{name}.yaml")
-    return {package.partition("=")[0] for package in environment["dependencies"]}
+    return {ON_CONDA.get(package, package) for package in pins(name)}
 
 
 def test_the_gpu_environment_has_what_any_networks_job_imports():
@@ -74,18 +81,22 @@ def test_the_cpu_environment_has_what_any_job_imports():
     assert {"pandas", "scikit-learn"} <= needed - {"transformers"} <= listed("cpu")
 
 
-def test_the_features_environment_has_what_its_job_imports_at_pips_versions():
-    *conda, by_pip = read_yaml(CHECKOUT / "envs/features.yaml")["dependencies"]
-    pins = {pin.replace("=", "==") for pin in conda if pin.split("=")[0] not in ("python", "pip")}
-    pins |= set(by_pip["pip"])
+def test_the_features_environment_has_what_its_job_imports():
+    needed = packages_imported(STEP, PACKAGE / "experiments/methods/features.py")
+    assert {"transformers"} <= needed <= listed("features")
+
+
+@pytest.mark.parametrize("name", ["cpu", "gpu", "features"])
+def test_each_environment_has_the_versions_that_pip_installs(name):
     files = (CHECKOUT / f"envs/{name}.txt" for name in ("requirements", "features"))
-    assert pins <= {line for file in files for line in file.read_text().splitlines()}
-    names = {ON_CONDA.get(name, name) for name in (pin.partition("=")[0] for pin in pins)}
-    assert (
-        {"transformers"}
-        <= packages_imported(STEP, PACKAGE / "experiments/methods/features.py")
-        <= names
-    )
+    lines = (line for file in files for line in file.read_text().splitlines() if "==" in line)
+    installed = dict(line.split("==") for line in lines)
+    own = pins(name)
+    del own["python"]
+    on_pypi = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
+    assert {"torch", "numpy"} <= {on_pypi.get(package, package) for package in own}
+    assert own == {package: installed[on_pypi.get(package, package)] for package in own}
+    assert read_yaml(CHECKOUT / f"envs/{name}.yaml")["channels"] == ["conda-forge"]
 
 
 def test_cuda_is_declared_to_conda_only_where_there_is_no_driver(tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from pconflearn.experiments.families.grid.pu_report import rows_to_match
 from pconflearn.experiments.methods.linear import initial_coefficients
 from pconflearn.experiments.methods.registry import find_method
 from pconflearn.experiments.methods.runtime import Runtime
+from pconflearn.experiments.protocol import settings_used
 from pconflearn.experiments.report.section import Results, section_of
 from pconflearn.experiments.runs.promotion import Run
 from tests.experiments.test_own_methods import own
@@ -183,3 +184,6 @@ def test_the_experiment_trains_each_method_only_where_a_condition_touches_it(run
         section.findings(results)
     )
     assert len(section.figures()[0].draw(results).axes) == 3
+    # The table gives both classes' rows together, so the settings must say what theirs count.
+    settings = {setting.label: value for setting, value in settings_used(section.experiment)}
+    assert list(settings["unlabelled rows a class"]) == [4, 200]

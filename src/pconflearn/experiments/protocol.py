@@ -75,7 +75,8 @@ def settings_of(experiment: BaseExperiment) -> list[Setting]:
     for alike in SETTINGS.values():  # with the same keys as one of the paper's, the same labels
         if all(setting.key.partition(".")[0] in keys for setting in alike):
             return [Setting(setting.key, setting.label, None, "A") for setting in alike]
-    own = [Setting(key, key.replace("_", " "), None, "A") for key in keys]
+    titles = {key: field.title for key, field in type(experiment.given).model_fields.items()}
+    own = [Setting(key, titles.get(key) or key.replace("_", " "), None, "A") for key in keys]
     if not experiment.original:
         return own
     usual = settings_of(experiment.original)

@@ -200,7 +200,7 @@ class AnyModel(ImageGrid):
 
 
 class Conditions(Section):
-    sizes: Some[Annotated[int, *whole(ge=2)]]
+    sizes: Some[Annotated[int, *whole(ge=2)]] = Field(title="unlabelled rows a class")
     wrong_priors: Distinct[Fraction]
     skews: Distinct[Positive]
 

@@ -13,6 +13,7 @@ import torch
 import yaml
 
 from pconflearn.cli import main
+from pconflearn.experiments.report.labels import number
 from pconflearn.nn import PconfLoss
 from tests.helpers.project import CHECKOUT, code_blocks, pconf_commands
 
@@ -40,7 +41,7 @@ def test_the_readmes_commands_for_analysts_score_every_prospect(tmp_path, monkey
 def test_the_readmes_results_are_the_references(name, experiment):
     rows = pd.read_csv(CHECKOUT / "results/reference/trials.csv", low_memory=False)
     means = rows[rows["experiment"] == experiment].groupby("method")["accuracy"].mean()
-    cells = [f"{means[m]:.1f}" for m in ("pconf", "weighted", "autoencoder", "supervised")]
+    cells = [number(means[m]) for m in ("pconf", "weighted", "autoencoder", "supervised")]
     assert re.search(f"{name}, ours.*", _README)[0].split(" | ", 1)[1] == " | ".join(cells) + " |"
 
 

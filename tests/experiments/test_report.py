@@ -206,6 +206,17 @@ def test_the_abstract_and_the_conclusion_follow_the_rows():
         assert text in other and text not in same
 
 
+def test_the_summary_the_verdicts_and_the_headings_say_that_a_run_is_reduced():
+    full, short = (
+        page_of(*run_of("cifar10", like_the_poster("cifar10"), cifar10=changes))
+        for changes in ({}, {"supervised": {"epochs": 30}})
+    )
+    assert "reduced run" not in full
+    assert "inconclusive. CIFAR-10 is a reduced run (Supervised epochs 30 instead of 200)." in short
+    for after in (": Pconf beats Weighted", "</h2>", ".</b>"):
+        assert f"CIFAR-10 (reduced run){after}" in short
+
+
 @pytest.mark.parametrize(("spread", "word"), [(1, "cannot"), (9, "could")])
 def test_the_prose_gives_our_methods_gain_with_its_corrected_interval(spread, word):
     def accuracy(task, method):

@@ -86,7 +86,7 @@ class Report:
         failures = (
             f"In the experiment {name}, {counted(n, 'fit')} failed." for name, n in failed.items()
         )
-        caveats = sentences(self._scale(), *failures)
+        caveats = sentences(_scale(self._of(PAPER) or self._sections), *failures)
         explanation = sentences(*(s.headline(own) for s, own in self._results.items()))
         comparisons = {section: own.comparison for section, own in self._compared.items()}
         found = find(self._summaries(), comparisons, self._claims, caveats, explanation)
@@ -104,7 +104,8 @@ class Report:
         papers = self._of(PAPER)
         on_poster = [s for s in papers if isinstance(s, Replication) and s.poster_tasks]
         has_leads = bool(verdicts.with_leads(papers))
-        summary = [*prose.part("abstract"), *verdicts.tally(on_poster, self._claims)]
+        tally = verdicts.tally(on_poster, self._claims, _scale(on_poster))
+        summary = [*prose.part("abstract"), *tally]
         outcomes = [*verdicts.by_verdict(on_poster, self._claims), *[verdicts.plate()] * has_leads]
         # The main part has room for one probe of the causes: the widest.
         probes = sorted(self._of(DISCUSSION), key=lambda section: -len(section.experiment.tasks))
@@ -135,10 +136,6 @@ class Report:
 
     def _claims_of(self, section: ReportSection) -> pd.DataFrame:
         return self._claims[self._claims["experiment"] == section.experiment.name]
-
-    def _scale(self) -> str:
-        shown = self._of(PAPER) or self._sections
-        return sentences(*(f"{s.title} is {_uncapped(s.note)}" for s in shown if s.note))
 
     def _reasons(self, probes: list[ReportSection]) -> list[str]:
         gaps = [text for s in self._of(PAPER) for text in s.reasons(self._results[s])]
@@ -172,7 +169,7 @@ class Report:
         blocks += section.more_tables(results)
         if section.part != PAPER:
             blocks += verdicts.claims_blocks(section, self._claims_of(section))
-        return [Chapter(section.title, blocks, is_subsection)]
+        return [Chapter(section.with_scale(), blocks, is_subsection)]
 
     def _claims_chapter(self) -> list[Chapter]:
         tables = [verdicts.claims_blocks(s, self._claims_of(s)) for s in self._of(PAPER)]
@@ -188,13 +185,15 @@ class Report:
         if is_new and set(methods) & set(self._config.own_methods):
             blocks.append(all_methods_table(section, compared.summary))
         blocks.append(comparison_table(section, compared.comparison))
-        return [Chapter(f"New methods on {section.title}", blocks)]
+        return [Chapter(f"New methods on {section.with_scale()}", blocks)]
 
     def _discussion(self, probes: list[ReportSection]) -> list[Chapter]:
         blocks = [
             paragraph
             for section in self._of(PAPER)
-            for paragraph in _led(f"{section.title}.", section.discussion(self._results[section]))
+            for paragraph in _led(
+                f"{section.with_scale()}.", section.discussion(self._results[section])
+            )
         ]
         return [Chapter("Discussion", blocks), *(c for s in probes for c in self._chapter(s, True))]
 
@@ -205,6 +204,10 @@ class Report:
 
 def _led(lead: str, texts: list[str]) -> list[Block]:
     return [Paragraph(text, "" if place else lead) for place, text in enumerate(texts)]
+
+
+def _scale(sections: Sequence[ReportSection]) -> str:
+    return sentences(*(f"{s.title} is {_uncapped(s.note)}" for s in sections if s.note))
 
 
 def _uncapped(note: str) -> str:

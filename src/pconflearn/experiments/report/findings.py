@@ -133,9 +133,8 @@ def _cases(
     """The mean of each of the paper's tables, and the sweeps' worst under the least noise."""
     if "method" not in summary or not {_OURS, "pconf"} <= set(summary["method"]):
         return
-    reduced = " (a reduced run)" * protocol.is_reduced(section.experiment)
     if section.part == PAPER:
-        case = _case(f"{section.title}{reduced}", method_means(summary))
+        case = _case(section.with_scale(), method_means(summary))
         yield case if comparison is None else _with_test(case, comparison)
     elif section.experiment.name == "sweeps":
         means = summary.pivot(index="task", columns="method", values="mean")
@@ -147,7 +146,7 @@ def _cases(
         if len(gaps):
             task = tasks[gaps.idxmin()]
             where = f"setup {task.setup} of the Gaussians under a noise of only {noise.min():g}"
-            yield _case(where + reduced, means.loc[gaps.idxmin()])
+            yield _case(section.with_scale(where), means.loc[gaps.idxmin()])
 
 
 def _case(where: str, means: pd.Series) -> Case:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from pconflearn.experiments import protocol
 from pconflearn.experiments.report.blocks import Cell, Table, cells
 from pconflearn.experiments.report.labels import number
 from pconflearn.experiments.report.section import ReportSection
@@ -34,7 +33,7 @@ def _row(section: ReportSection, kind: str, means: pd.Series) -> list[Cell]:
         names.append(name)
     pconf = means.get("pconf")
     return cells(
-        kind + " (reduced run)" * protocol.is_reduced(section.experiment),
+        section.with_scale(kind),
         ", ".join(map(section.label, names)),
         number(best),
         "" if pd.isna(pconf) else number(pconf),

@@ -103,6 +103,10 @@ class ReportSection:
         self.title = label(experiment.name)
         self.note = protocol.scale_note(experiment)
 
+    def with_scale(self, name: str = "") -> str:
+        """`name`, or else the title, as it stands before numbers that have no caption."""
+        return (name or self.title) + " (reduced run)" * protocol.is_reduced(self.experiment)
+
     @property
     def part(self) -> str:
         return PAPER if protocol.is_papers(self.experiment) else APPENDIX

@@ -123,10 +123,10 @@ def _in_words(section: Replication, claims: pd.DataFrame) -> str:
             names = [counted(len(names), section.task_noun)]
         where = ["on average"] * (ALL_TASKS in set(own["task"]))
         parts.append(f"{statement} {listed(where + [f'on {listed(names)}'] * bool(names))}")
-    return f"{section.title}: {'; '.join(parts)}." if parts else ""
+    return f"{section.with_scale()}: {'; '.join(parts)}." if parts else ""
 
 
-def tally(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Block]:
+def tally(sections: Sequence[Replication], claims: pd.DataFrame, scale: str) -> list[Block]:
     rows = []
     for section in sections:
         own = claims[claims["counts"] & (claims["experiment"] == section.experiment.name)]
@@ -144,9 +144,10 @@ def tally(sections: Sequence[Replication], claims: pd.DataFrame) -> list[Block]:
         counts = " / ".join(str((own["verdict"] == name).sum()) for name in VERDICTS)
         rows.append(cells(section.title, str(section.experiment.trials), *columns, lead, counts))
     header = ["", "Trials", "Pconf", "Weighted", "Supervised", "Pconf's lead", "Verdicts"]
-    caption = (
+    caption = sentences(
         "Mean test accuracy (%) over each of the poster's tables, with the poster's in round "
-        "brackets. Verdicts: reproduced / not reproduced / inconclusive."
+        "brackets. Verdicts: reproduced / not reproduced / inconclusive.",
+        scale,
     )
     return [Table("tally", caption, header, [rows])] if rows else []
 

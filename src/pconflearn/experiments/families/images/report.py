@@ -113,7 +113,8 @@ class ImagesReport(Replication):
 
     def reasons(self, results: Results) -> list[str]:
         text = self.lead_against_poster(results)
-        return [f"{self.title}: {sentences(text, self._less, _constant(results))}"] if text else []
+        reason = sentences(text, self._less, _constant(results))
+        return [f"{self.with_scale()}: {reason}"] if text else []
 
     def guide(self, summary: pd.DataFrame) -> dict[str, pd.Series]:
         source = "As given" if self.experiment.has_confidences else "From a classifier"
